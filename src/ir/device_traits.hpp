@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+namespace xmclrt::ir {
+
+/// All that the compiler knows about a device. The defaults describe a modest GPU.
+struct DeviceTraits
+{
+    bool isCpu = false;
+    int computeUnits = 16;
+    int maxGroupSize = 256;
+    int64_t localMemoryBytes = 32 << 10;
+    int64_t maxAllocationBytes = int64_t{1} << 30;
+    /// Floats in one of a CPU's vector registers.
+    int vectorWidth = 4;
+    bool hasFp64 = false;
+    /// NVIDIA's mma.sync, ldmatrix and cp.async passed their probe.
+    bool hasTensorCores = false;
+};
+
+} // namespace xmclrt::ir

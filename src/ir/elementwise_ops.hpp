@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+
+namespace xmclrt::ir {
+
+enum class Op
+{
+    Cast,
+    Neg,
+    Abs,
+    Floor,
+    Ceil,
+    Round,
+    Sqrt,
+    Exp,
+    Log,
+    Erf,
+    Tanh,
+    Sigmoid,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Pow,
+    Min,
+    Max,
+    Equal,
+    Less,
+    /// Takes a condition, the value where it holds and the value where it does not.
+    Select
+};
+
+/// All that is known about one elementwise operation.
+struct OpInfo
+{
+    const char* name;
+    int arity;
+    /// OpenCL C over the operands {0}, {1} and {2}, which may be vectors. An operation without one for integers
+    /// takes floats only.
+    const char* floatExpression;
+    const char* integerExpression;
+    /// For folding arithmetic on shapes and other small constants. Null where only the device computes it.
+    double (*foldReals)(double, double, double);
+    int64_t (*foldIntegers)(int64_t, int64_t, int64_t);
+};
+
+const OpInfo& infoOf(Op op);
+
+inline bool isComparison(Op op)
+{
+    return op == Op::Equal || op == Op::Less;
+}
+
+} // namespace xmclrt::ir

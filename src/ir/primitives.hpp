@@ -1,0 +1,177 @@
+// The operations that every model is expressed in. Axes are counted from zero and never negative.
+#pragma once
+
+#include "ir/elementwise_ops.hpp"
+#include "xmclrt/tensor.hpp"
+
+#include <map>
+#include <variant>
+
+namespace xmclrt::ir {
+
+/// A tensor that the caller provides on each run.
+struct Input
+{
+    int index = 0;
+    Strides strides;
+    /// A few scalars that travel as a kernel argument, with no buffer. Only an Opaque node can read them.
+    bool byValue = false;
+};
+
+struct Constant
+{
+    HostTensor tensor;
+};
+
+/// Operands are broadcast as in NumPy.
+struct Elementwise
+{
+    Op op = Op::Cast;
+};
+
+/// Any mix of transposing, slicing and broadcasting.
+struct View
+{
+    /// A step along this axis of the view is `step` elements along `source`. A step of zero repeats.
+    struct Axis
+    {
+        int source = 0;
+        int64_t step = 0;
+    };
+    std::vector<Axis> axes;
+    /// The source's coordinates of the view's first element.
+    std::vector<int64_t> origin;
+};
+
+struct Reshape
+{
+};
+
+struct Pad
+{
+    enum class Mode
+    {
+        Constant,
+        Edge,
+        Reflect,
+        Wrap
+    };
+    /// One amount for each axis; a negative one crops.
+    std::vector<int64_t> before;
+    std::vector<int64_t> after;
+    Mode mode = Mode::Constant;
+    double fill = 0;
+};
+
+struct Concat
+{
+    int axis = 0;
+};
+
+/// Takes data and indices. A negative index counts from the end, and one out of range is clamped.
+struct Gather
+{
+    int axis = 0;
+};
+
+/// The reduced axes stay, with size 1.
+struct Reduce
+{
+    enum class Kind
+    {
+        Sum,
+        Mean,
+        Max,
+        Min
+    };
+    Kind kind = Kind::Sum;
+    std::vector<int> axes;
+};
+
+/// How a window slides along one spatial axis.
+struct WindowAxis
+{
+    int64_t size = 1;
+    int64_t stride = 1;
+    int64_t dilation = 1;
+    int64_t padBefore = 0;
+    int64_t padAfter = 0;
+
+    int64_t span() const { return (size - 1) * dilation + 1; }
+};
+
+/// One to three spatial axes, which follow the batch and the channels.
+using Window = std::vector<WindowAxis>;
+
+/// Takes the input and weights shaped [output channels, input channels / groups, window...]. A bias is an addition.
+struct Convolution
+{
+    Window window;
+    int64_t groups = 1;
+};
+
+/// [..., M, K] times [..., K, N]. The leading axes are broadcast.
+struct MatMul
+{
+};
+
+struct Pool
+{
+    enum class Kind
+    {
+        Max,
+        Average,
+        AverageWithPadding
+    };
+    Kind kind = Kind::Max;
+    Window window;
+    /// Keeps a last window that reaches past the padding, provided it starts before the padding.
+    bool ceilMode = false;
+};
+
+/// Each output is a weighted sum of inputs, separably along up to three axes. Every way of resizing is one.
+struct Resample
+{
+    struct Axis
+    {
+        int axis = 0;
+        int tapsPerOutput = 1;
+        /// `tapsPerOutput` source positions for each output position. A position of -1 reads `fill`.
+        std::vector<int32_t> positions;
+        /// As many as positions; or none where one tap is copied, which works for any element type.
+        std::vector<float> weights;
+    };
+    std::vector<Axis> axes;
+    double fill = 0;
+};
+
+struct Softmax
+{
+    int axis = 0;
+};
+
+/// A kernel template that the compiler knows nothing about but its operands.
+struct Opaque
+{
+    enum class Schedule
+    {
+        /// The template defines compute(), which gives all channels of one pixel. It can take fused work.
+        EachPixel,
+        /// The template defines compute_tile(), which one work-group runs once and which fills `output`.
+        OneGroup
+    };
+    /// A path under opencl/.
+    std::string source;
+    Schedule schedule = Schedule::OneGroup;
+    std::vector<std::string> inputNames;
+    std::map<std::string, int64_t> constants;
+    /// The axis of the output that holds a pixel's channels.
+    int channelAxis = 0;
+    /// The size of `workspace`, an array of ints in global memory.
+    int64_t workspaceInts = 0;
+};
+
+using Primitive = std::variant<Input, Constant, Elementwise, View, Reshape, Pad, Concat, Gather, Reduce, Convolution,
+                               MatMul, Pool, Resample, Softmax, Opaque>;
+
+} // namespace xmclrt::ir
