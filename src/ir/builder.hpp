@@ -43,6 +43,8 @@ public:
     /// `count` elements from `first` on. The step may be negative.
     Value slice(Value value, int axis, int64_t first, int64_t count, int64_t step = 1);
     Value broadcast(Value value, const Shape& shape);
+    /// Any of the three above, unchecked. A view of a view becomes one.
+    Value view(Value value, View view, Shape shape);
 
     Value pad(Value value, Pad pad);
     Value concat(const std::vector<Value>& values, int axis);
@@ -56,7 +58,7 @@ public:
     Value resample(Value value, const Resample& resample);
     Value softmax(Value value, int axis);
 
-    /// Adds a node whose type is already known, with no checks.
+    /// Adds a node whose type is already known, with no checks. Folds it if it can.
     Value add(Primitive primitive, std::vector<Value> inputs, TensorType type);
 
     const Node& node(Value value) const { return nodes_[value]; }
@@ -70,7 +72,7 @@ public:
     Graph finish(std::vector<Value> outputs) &&;
 
 private:
-    Value view(Value value, View view, Shape shape);
+    void checkAxis(Value value, int axis) const;
 
     std::deque<Node> nodes_;
     std::string name_;

@@ -36,8 +36,8 @@ struct OpInfo
 {
     const char* name;
     int arity;
-    /// OpenCL C over the operands {0}, {1} and {2}, which may be vectors. An operation without one for integers
-    /// takes floats only.
+    /// OpenCL C over the operands {0}, {1} and {2}, which may be vectors; {3} is the name of their element type.
+    /// An operation without one for integers takes floats only.
     const char* floatExpression;
     const char* integerExpression;
     /// For folding arithmetic on shapes and other small constants. Null where only the device computes it.

@@ -9,6 +9,9 @@
 
 namespace xmclrt::ir {
 
+/// How many axes one Pad, Convolution, Pool or Resample works along.
+constexpr std::size_t maxWindowAxes = 3;
+
 /// A tensor that the caller provides on each run.
 struct Input
 {
@@ -56,7 +59,7 @@ struct Pad
         Reflect,
         Wrap
     };
-    /// One amount for each axis; a negative one crops.
+    /// One amount for each axis; the builder turns a negative one into a slice.
     std::vector<int64_t> before;
     std::vector<int64_t> after;
     Mode mode = Mode::Constant;
@@ -100,7 +103,7 @@ struct WindowAxis
     int64_t span() const { return (size - 1) * dilation + 1; }
 };
 
-/// One to three spatial axes, which follow the batch and the channels.
+/// The spatial axes, which follow the batch and the channels.
 using Window = std::vector<WindowAxis>;
 
 /// Takes the input and weights shaped [output channels, input channels / groups, window...]. A bias is an addition.
@@ -129,7 +132,7 @@ struct Pool
     bool ceilMode = false;
 };
 
-/// Each output is a weighted sum of inputs, separably along up to three axes. Every way of resizing is one.
+/// Each output is a weighted sum of inputs, separably along each axis. Every way of resizing is one.
 struct Resample
 {
     struct Axis

@@ -1,0 +1,141 @@
+// Adding nodes, and elementwise arithmetic.
+#include "ir/builder.hpp"
+
+#include "ir/fail.hpp"
+#include "ir/folding.hpp"
+
+#include <set>
+
+namespace xmclrt::ir {
+namespace {
+
+/// An input larger than this holds data, not sizes, and is never read back to compile a graph.
+constexpr int64_t maxShapeInputElements = 64;
+
+} // namespace
+
+Shape broadcastShapes(const Shape& first, const Shape& second)
+{
+    const bool firstIsLonger = first.size() >= second.size();
+    Shape shape = firstIsLonger ? first : second;
+    const Shape& shorter = firstIsLonger ? second : first;
+    auto size = shape.rbegin();
+    for (auto other = shorter.rbegin(); other != shorter.rend(); ++other, ++size)
+    {
+        if (*size == 1)
+            *size = *other;
+        else if (*other != 1 && *other != *size)
+            fail(ErrorCode::BadModel, "the shapes {} and {} cannot be broadcast together", toString(first),
+                 toString(second));
+    }
+    return shape;
+}
+
+Value Builder::add(Primitive primitive, std::vector<Value> inputs, TensorType type)
+{
+    if (type.elements() > INT32_MAX)
+        fail(ErrorCode::Unsupported, "a tensor of shape {} is over the limit of {} elements", toString(type.shape),
+             INT32_MAX);
+
+    std::optional<HostTensor> folded;
+    std::vector<HostTensor> constants;
+    for (const Value input : inputs)
+        if (const HostTensor* constant = findConstant(input))
+            constants.push_back(*constant);
+    if (type.elements() == 0)
+        folded = HostTensor::fromBytes(type, {});
+    else if (!inputs.empty() && constants.size() == inputs.size())
+        folded = fold(primitive, constants, type);
+
+    if (folded)
+        nodes_.push_back({Constant{std::move(*folded)}, {}, std::move(type), name_});
+    else
+        nodes_.push_back({std::move(primitive), std::move(inputs), std::move(type), name_});
+    return static_cast<Value>(nodes_.size()) - 1;
+}
+
+Value Builder::input(Input input, TensorType type)
+{
+    if (input.strides.empty())
+        input.strides = denseStrides(type.shape);
+    return add(std::move(input), {}, std::move(type));
+}
+
+Value Builder::constant(HostTensor tensor)
+{
+    TensorType type = tensor.type;
+    return add(Constant{std::move(tensor)}, {}, std::move(type));
+}
+
+Value Builder::scalar(double value, DType dtype)
+{
+    return constant(HostTensor::fromReals({dtype, {}}, {value}));
+}
+
+Value Builder::elementwise(Op op, std::vector<Value> operands)
+{
+    const OpInfo& info = infoOf(op);
+    if (static_cast<int>(operands.size()) != info.arity)
+        fail(ErrorCode::BadModel, "{} takes {} operands, not {}", info.name, info.arity, operands.size());
+
+    const DType dtype = typeOf(operands.back()).dtype;
+    if (!isFloat(dtype) && info.integerExpression == nullptr)
+        fail(ErrorCode::Unsupported, "{} is not supported for {}", info.name, toString(dtype));
+    Shape shape;
+    for (std::size_t i = 0; i < operands.size(); ++i)
+    {
+        const DType expected = op == Op::Select && i == 0 ? DType::Bool : dtype;
+        if (typeOf(operands[i]).dtype != expected)
+            fail(ErrorCode::BadModel, "an operand of {} is {}, not {}", info.name, toString(typeOf(operands[i]).dtype),
+                 toString(expected));
+        shape = broadcastShapes(shape, shapeOf(operands[i]));
+    }
+    return add(Elementwise{op}, std::move(operands), {isComparison(op) ? DType::Bool : dtype, shape});
+}
+
+Value Builder::withScalar(Op op, Value value, double operand)
+{
+    return elementwise(op, {value, scalar(operand, typeOf(value).dtype)});
+}
+
+Value Builder::cast(Value value, DType dtype)
+{
+    return typeOf(value).dtype == dtype ? value : add(Elementwise{Op::Cast}, {value}, {dtype, shapeOf(value)});
+}
+
+const HostTensor* Builder::findConstant(Value value) const
+{
+    const auto* constant = node(value).as<Constant>();
+    return constant != nullptr ? &constant->tensor : nullptr;
+}
+
+const HostTensor& Builder::valueOf(Value value) const
+{
+    if (const HostTensor* constant = findConstant(value))
+        return *constant;
+
+    std::vector<int> inputs;
+    bool dependsOnData = false;
+    for (std::set<Value> pending{value}; !pending.empty();)
+    {
+        const Node& latest = node(pending.extract(std::prev(pending.end())).value());
+        pending.insert(latest.inputs.begin(), latest.inputs.end());
+        if (const auto* input = latest.as<Input>())
+        {
+            inputs.push_back(input->index);
+            dependsOnData |= latest.type.elements() > maxShapeInputElements;
+        }
+    }
+    if (inputs.empty() || dependsOnData)
+        fail(ErrorCode::Unsupported,
+             "the value of '{}' is needed before the model runs, but only the device can compute it", node(value).name);
+    throw InputValuesNeeded(std::move(inputs));
+}
+
+Graph Builder::finish(std::vector<Value> outputs) &&
+{
+    return withoutDeadNodes(
+        {{std::make_move_iterator(nodes_.begin()), std::make_move_iterator(nodes_.end())}, std::move(outputs)});
+}
+
+} // namespace xmclrt::ir
