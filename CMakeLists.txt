@@ -1,0 +1,43 @@
+# The standalone build, against an installed OpenCV. modules/xmcl/CMakeLists.txt is the entry for OpenCV's own tree.
+cmake_minimum_required(VERSION 3.18)
+
+set(CMAKE_BUILD_TYPE_INIT Release)
+project(xmcl VERSION 0.1.0 DESCRIPTION "Runs neural networks on OpenCV's frames, on any OpenCL device" LANGUAGES CXX)
+
+include(CMakeDependentOption)
+option(XMCL_WITH_OPENCV "Build the cv::xmcl module; without it, only the runtime and the command" ON)
+cmake_dependent_option(XMCL_WITH_VIDEOIO "Build all that reads or writes videos and images" ON XMCL_WITH_OPENCV OFF)
+option(XMCL_BUILD_TESTS "Build the tests" ON)
+option(XMCL_BUILD_PERF "Build the benchmarks" ON)
+cmake_dependent_option(XMCL_BUILD_SAMPLES "Build the samples" ON XMCL_WITH_VIDEOIO OFF)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+# Lets bin/ and lib/ be copied to another machine together.
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+add_compile_options(-Wall -Wextra)
+
+include(cmake/RuntimeDependencies.cmake)
+if(XMCL_MISSING_DEPENDENCIES)
+  message(FATAL_ERROR "xmcl needs ${XMCL_MISSING_DEPENDENCIES}. On Debian, scripts/build.sh installs them.")
+endif()
+add_subdirectory(src)
+
+if(XMCL_WITH_OPENCV)
+  include(cmake/StandaloneModule.cmake)
+endif()
+add_subdirectory(apps)
+if(XMCL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()
+if(XMCL_BUILD_PERF)
+  add_subdirectory(perf)
+endif()
+if(XMCL_BUILD_SAMPLES)
+  add_subdirectory(samples)
+endif()

@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(xmcl_sample_${name} "${source}")
+  target_link_libraries(xmcl_sample_${name} PRIVATE xmcl::xmcl xmcl_opencv)
+endforeach()

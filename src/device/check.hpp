@@ -1,0 +1,10 @@
+#pragma once
+
+#include <CL/cl.h>
+
+namespace xmclrt {
+
+/// Unless `status` is CL_SUCCESS, throws an Error that names it and `operation`, such as "clCreateKernel".
+void check(cl_int status, const char* operation);
+
+} // namespace xmclrt

@@ -1,0 +1,32 @@
+find_package(GTest REQUIRED)
+
+add_library(xmcl_test_layer SHARED layer/layer.cpp)
+target_include_directories(xmcl_test_layer PUBLIC layer)
+target_include_directories(xmcl_test_layer SYSTEM PRIVATE ${XMCL_RUNTIME_INCLUDE_DIRS})
+target_link_libraries(xmcl_test_layer PRIVATE ${CMAKE_DL_LIBS})
+
+# CTest starts each binary once: opening an OpenCL driver takes longer than most tests.
+function(xmcl_add_test_binary name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE . support)
+  target_link_libraries(${name} PRIVATE xmcl_test_layer GTest::gmock GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "OPENCL_LAYERS=$<TARGET_FILE:xmcl_test_layer>")
+endfunction()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(FILTER sources EXCLUDE REGEX "^layer/")
+xmcl_add_test_binary(xmcl_test_runtime ${sources})
+target_include_directories(xmcl_test_runtime PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(xmcl_test_runtime PRIVATE xmclrt xmcl_npy)
+
+if(XMCL_WITH_OPENCV)
+  # test_main.cpp belongs to opencv_ts.
+  file(GLOB sources CONFIGURE_DEPENDS "${XMCL_MODULE_DIR}/test/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "/test_main\\.cpp$")
+  if(sources)
+  xmcl_add_test_binary(opencv_test_xmcl ${sources})
+  target_compile_definitions(opencv_test_xmcl PRIVATE XMCL_STANDALONE CL_TARGET_OPENCL_VERSION=120)
+  target_link_libraries(opencv_test_xmcl PRIVATE xmcl::xmcl xmcl_opencv ${XMCL_LIBRARY_OpenCL})
+  endif()
+endif()
