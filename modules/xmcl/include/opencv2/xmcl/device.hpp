@@ -1,0 +1,67 @@
+#ifndef OPENCV_XMCL_DEVICE_HPP
+#define OPENCV_XMCL_DEVICE_HPP
+
+#include "opencv2/core.hpp"
+
+namespace cv {
+namespace xmcl {
+
+//! @addtogroup xmcl
+//! @{
+
+//! The kind of a Device.
+enum DeviceType
+{
+    DEVICE_CPU = 0,        //!< The host's processor.
+    DEVICE_GPU = 1,        //!< A graphics processor, integrated or not.
+    DEVICE_ACCELERATOR = 2 //!< Any other device.
+};
+
+//! An OpenCL device.
+struct CV_EXPORTS_W_SIMPLE Device
+{
+    //! The name that the driver gives it.
+    CV_PROP String name;
+    //! Its maker.
+    CV_PROP String vendor;
+    //! Its kind.
+    CV_PROP DeviceType type = DEVICE_CPU;
+    //! The OpenCL implementation that drives it.
+    CV_PROP String platformName;
+    //! The version of that driver.
+    CV_PROP String driverVersion;
+    //! The number of its cores or multiprocessors.
+    CV_PROP int computeUnits = 0;
+    //! The size of its global memory.
+    CV_PROP size_t memoryBytes = 0;
+    //! Whether it reads a Mat in place.
+    CV_PROP bool sharesHostMemory = false;
+    //! Its `cl_device_id`.
+    void* handle = nullptr;
+};
+
+//! Returns every usable OpenCL device, or none on a machine without one.
+CV_EXPORTS_W std::vector<Device> getDevices();
+
+//! Returns the device that the calling thread's work goes to, and opens it if it is not open yet.
+CV_EXPORTS_W Device getCurrentDevice();
+
+/** @brief Binds both OpenCV and xmcl to a device, for the calling thread.
+
+UMats made afterwards live on that device, and `cv::` functions run there, even if it is a CPU. A thread that is on
+the device already keeps its context. Otherwise its earlier UMats belong to another context, and xmcl refuses them.
+@param device One of getDevices().
+*/
+CV_EXPORTS_W void useDevice(const Device& device);
+
+/** @overload
+@param choice An index into getDevices(), `"cpu"`, `"gpu"` or part of a name. Empty picks the best device.
+*/
+CV_EXPORTS_W void useDevice(const String& choice = String());
+
+//! @}
+
+} // namespace xmcl
+} // namespace cv
+
+#endif

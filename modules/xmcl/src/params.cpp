@@ -1,0 +1,90 @@
+#include "precomp.hpp"
+
+#include "errors.hpp"
+#include "params.hpp"
+
+namespace cv::xmcl {
+namespace {
+
+static_assert(FIT_STRETCH == static_cast<int>(xmclrt::ImageFit::Stretch) &&
+              FIT_LETTERBOX == static_cast<int>(xmclrt::ImageFit::Letterbox) &&
+              FIT_CENTER_CROP == static_cast<int>(xmclrt::ImageFit::CenterCrop));
+
+Task taskOf(const xmclrt::Preset& preset)
+{
+    return std::holds_alternative<xmclrt::DetectionOptions>(preset.task) ? TASK_DETECTION : TASK_CLASSIFICATION;
+}
+
+const char* classFor(Task task)
+{
+    return task == TASK_DETECTION ? "Detector" : "Classifier";
+}
+
+} // namespace
+
+xmclrt::Precision toRuntime(Precision precision)
+{
+    switch (precision)
+    {
+    case PRECISION_FP32: return xmclrt::Precision::FP32;
+    case PRECISION_FP16: return xmclrt::Precision::FP16;
+    }
+    CV_Error(Error::StsBadArg, "The precision must be PRECISION_FP32 or PRECISION_FP16");
+}
+
+xmclrt::ImageOptions toRuntime(const ImageParams& params)
+{
+    if (params.fit < FIT_STRETCH || params.fit > FIT_CENTER_CROP)
+        CV_Error(Error::StsBadArg, "ImageParams::fit must be FIT_STRETCH, FIT_LETTERBOX or FIT_CENTER_CROP");
+    // Assigning one number to a Scalar zeroes its other channels, which would blank two colours without a word.
+    if (params.scale[0] == 0 || params.scale[1] == 0 || params.scale[2] == 0)
+        CV_Error(Error::StsBadArg, "ImageParams::scale is zero for a channel. Give three values, or Scalar::all(x).");
+
+    xmclrt::ImageOptions options;
+    options.fit = static_cast<xmclrt::ImageFit>(params.fit);
+    options.width = params.size.width;
+    options.height = params.size.height;
+    options.sizeMultiple = params.sizeMultiple;
+    options.cropFraction = params.cropFraction;
+    options.swapRedBlue = params.swapRB;
+    options.padValue = params.padValue;
+    options.mean = {params.mean[0], params.mean[1], params.mean[2]};
+    options.scale = {params.scale[0], params.scale[1], params.scale[2]};
+    return options;
+}
+
+ImageParams toOpenCV(const xmclrt::ImageOptions& options)
+{
+    ImageParams params;
+    params.fit = static_cast<ImageFit>(options.fit);
+    params.size = Size(options.width, options.height);
+    params.sizeMultiple = options.sizeMultiple;
+    params.cropFraction = options.cropFraction;
+    params.swapRB = options.swapRedBlue;
+    params.padValue = options.padValue;
+    params.mean = Scalar(options.mean[0], options.mean[1], options.mean[2]);
+    params.scale = Scalar(options.scale[0], options.scale[1], options.scale[2]);
+    return params;
+}
+
+Task getPresetTask(const String& name)
+{
+    return taskOf(translateErrors(CV_Func, [&] { return xmclrt::findPreset(name); }));
+}
+
+xmclrt::Preset findPreset(const String& name, Task task)
+{
+    xmclrt::Preset preset = translateErrors(CV_Func, [&] { return xmclrt::findPreset(name); });
+    if (taskOf(preset) != task)
+        CV_Error_(Error::StsBadArg,
+                  ("The preset '%s' is for a %s, not a %s", name.c_str(), classFor(taskOf(preset)), classFor(task)));
+    return preset;
+}
+
+String labelOf(const std::vector<String>& labels, int classId)
+{
+    const bool named = classId >= 0 && classId < static_cast<int>(labels.size()) && !labels[classId].empty();
+    return named ? labels[classId] : std::to_string(classId);
+}
+
+} // namespace cv::xmcl

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "opencv2/xmcl/params.hpp"
+#include "xmclrt/graph.hpp"
+#include "xmclrt/preset.hpp"
+
+namespace cv::xmcl {
+
+xmclrt::Precision toRuntime(Precision precision);
+xmclrt::ImageOptions toRuntime(const ImageParams& params);
+ImageParams toOpenCV(const xmclrt::ImageOptions& options);
+
+/// Throws if the preset is unknown, or is for another task.
+xmclrt::Preset findPreset(const String& name, Task task);
+
+String labelOf(const std::vector<String>& labels, int classId);
+
+} // namespace cv::xmcl
