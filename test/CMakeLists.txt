@@ -1,9 +1,6 @@
 find_package(GTest REQUIRED)
 
-add_library(xmcl_test_layer SHARED layer/layer.cpp)
-target_include_directories(xmcl_test_layer PUBLIC layer)
-target_include_directories(xmcl_test_layer SYSTEM PRIVATE ${XMCL_RUNTIME_INCLUDE_DIRS})
-target_link_libraries(xmcl_test_layer PRIVATE ${CMAKE_DL_LIBS})
+add_subdirectory(layer)
 
 # CTest starts each binary once: opening an OpenCL driver takes longer than most tests.
 function(xmcl_add_test_binary name)

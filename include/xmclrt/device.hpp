@@ -80,6 +80,8 @@ public:
     std::size_t bytes() const { return bytes_; }
 
 private:
+    Buffer(const Context& context, std::size_t bytes, cl_mem_flags flags, const void* data);
+
     std::shared_ptr<_cl_mem> memory_;
     std::size_t bytes_ = 0;
 };

@@ -20,6 +20,5 @@ struct Releaser
 using EventHandle = std::unique_ptr<_cl_event, Releaser<clReleaseEvent>>;
 using KernelHandle = std::unique_ptr<_cl_kernel, Releaser<clReleaseKernel>>;
 using QueueHandle = std::unique_ptr<_cl_command_queue, Releaser<clReleaseCommandQueue>>;
-using ProgramHandle = std::unique_ptr<_cl_program, Releaser<clReleaseProgram>>;
 
 } // namespace xmclrt

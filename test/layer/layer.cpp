@@ -11,6 +11,7 @@
 #include <cstring>
 #include <fstream>
 #include <mutex>
+#include <string>
 
 namespace xmcl_test::layer {
 namespace {
@@ -20,7 +21,13 @@ cl_icd_dispatch hooks;
 
 std::mutex countersMutex;
 Counters totals;
-std::atomic<int> posers = 0;
+std::atomic<bool> isPosing = false;
+std::atomic<PosedSvm> posedSvm = PosedSvm::None;
+
+bool posesWithAmdSvm()
+{
+    return isPosing && posedSvm != PosedSvm::None;
+}
 
 void add(int64_t Counters::*counter, size_t amount = 1)
 {
@@ -97,7 +104,7 @@ void hookAllocations()
     };
     hooks.clSVMAlloc = [](auto... arguments) -> void* {
         add(&Counters::allocations);
-        return posers > 0 ? nullptr : next->clSVMAlloc(arguments...);
+        return isPosing && posedSvm != PosedSvm::AmdExtension ? nullptr : next->clSVMAlloc(arguments...);
     };
 }
 
@@ -124,18 +131,26 @@ cl_int answerText(const char* text, Destination... destination)
 void hookQueries()
 {
     hooks.clGetPlatformInfo = [](auto platform, cl_platform_info name, auto... destination) {
-        if (posers > 0 && name == CL_PLATFORM_VERSION)
+        if (isPosing && name == CL_PLATFORM_VERSION)
             return answerText("OpenCL 1.2 posed", destination...);
         return next->clGetPlatformInfo(platform, name, destination...);
     };
     hooks.clGetDeviceInfo = [](auto device, cl_device_info name, auto... destination) {
-        if (posers > 0 && name == CL_DEVICE_VERSION)
+        if (isPosing && name == CL_DEVICE_VERSION)
             return answerText("OpenCL 1.2 posed", destination...);
-        if (posers > 0 && name == CL_DEVICE_OPENCL_C_VERSION)
+        if (isPosing && name == CL_DEVICE_OPENCL_C_VERSION)
             return answerText("OpenCL C 1.2 posed", destination...);
-        if (posers > 0 && name == CL_DEVICE_SVM_CAPABILITIES)
+        if (isPosing && !posesWithAmdSvm() && name == CL_DEVICE_SVM_CAPABILITIES)
             return CL_INVALID_VALUE;
+        if (posesWithAmdSvm() && name == CL_DEVICE_EXTENSIONS)
+            return answerText("cl_amd_svm", destination...);
         return next->clGetDeviceInfo(device, name, destination...);
+    };
+    hooks.clGetExtensionFunctionAddressForPlatform = [](auto platform, const char* name) {
+        const std::string text = name;
+        if (const size_t suffix = text.rfind("AMD"); posesWithAmdSvm() && suffix != std::string::npos)
+            return dlsym(RTLD_DEFAULT, text.substr(0, suffix).c_str());
+        return next->clGetExtensionFunctionAddressForPlatform(platform, name);
     };
 }
 
@@ -178,14 +193,15 @@ void resetCounters()
     totals = {};
 }
 
-PoseAsOpenCL12::PoseAsOpenCL12()
+PoseAsOpenCL12::PoseAsOpenCL12(PosedSvm svm)
 {
-    ++posers;
+    posedSvm = svm;
+    isPosing = true;
 }
 
 PoseAsOpenCL12::~PoseAsOpenCL12()
 {
-    --posers;
+    isPosing = false;
 }
 
 } // namespace xmcl_test::layer

@@ -29,11 +29,20 @@ bool isActive();
 Counters counters();
 void resetCounters();
 
-/// While one lives, every platform and device claims to be OpenCL 1.2 and refuses all that concerns SVM.
+enum class PosedSvm
+{
+    None,
+    /// The real driver's SVM, under the names of cl_amd_svm.
+    AmdExtension,
+    /// As AmdExtension, but every allocation fails.
+    BrokenAmdExtension
+};
+
+/// While it lives, every platform and device claims to be OpenCL 1.2. Only one may live at a time.
 class PoseAsOpenCL12
 {
 public:
-    PoseAsOpenCL12();
+    explicit PoseAsOpenCL12(PosedSvm svm = PosedSvm::None);
     ~PoseAsOpenCL12();
     PoseAsOpenCL12(const PoseAsOpenCL12&) = delete;
     PoseAsOpenCL12& operator=(const PoseAsOpenCL12&) = delete;

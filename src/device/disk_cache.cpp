@@ -1,0 +1,106 @@
+#include "device/disk_cache.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+namespace xmclrt {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct FileCloser
+{
+    void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, FileCloser>;
+
+/// An entry is this, and then the binary. It covers the key, so that an entry under the wrong name is refused too.
+XXH64_hash_t checksum(const std::string& key, const DiskCache::Bytes& binary)
+{
+    return XXH3_64bits_withSeed(binary.data(), binary.size(), XXH3_64bits(key.data(), key.size()));
+}
+
+/// A binary is code that this process will run.
+bool isPrivate(const struct stat& status)
+{
+    return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+bool writeAndClose(int descriptor, XXH64_hash_t sum, const DiskCache::Bytes& binary)
+{
+    const bool written = write(descriptor, &sum, sizeof sum) == sizeof sum &&
+                         write(descriptor, binary.data(), binary.size()) == static_cast<ssize_t>(binary.size());
+    return close(descriptor) == 0 && written;
+}
+
+fs::path pathFromEnvironment(const char* variable)
+{
+    const char* value = std::getenv(variable);
+    return value != nullptr ? value : "";
+}
+
+} // namespace
+
+fs::path DiskCache::defaultFolder()
+{
+    if (fs::path chosen = pathFromEnvironment("XMCL_CACHE_DIR"); !chosen.empty())
+        return chosen;
+    if (const fs::path caches = pathFromEnvironment("XDG_CACHE_HOME"); caches.is_absolute())
+        return caches / "xmcl";
+    if (const fs::path home = pathFromEnvironment("HOME"); home.is_absolute())
+        return home / ".cache" / "xmcl";
+    return {};
+}
+
+DiskCache::DiskCache(fs::path folder) : folder_(std::move(folder)) {}
+
+std::optional<DiskCache::Bytes> DiskCache::load(const std::string& key) const
+{
+    if (folder_.empty())
+        return std::nullopt;
+    const File file(std::fopen(entryPath(key).c_str(), "rbe"));
+    struct stat status = {};
+    XXH64_hash_t sum = 0;
+    if (!file || fstat(fileno(file.get()), &status) != 0 || !isPrivate(status) ||
+        status.st_size <= static_cast<off_t>(sizeof sum))
+        return std::nullopt;
+
+    Bytes binary(status.st_size - sizeof sum);
+    if (std::fread(&sum, sizeof sum, 1, file.get()) != 1 ||
+        std::fread(binary.data(), binary.size(), 1, file.get()) != 1 || sum != checksum(key, binary))
+        return std::nullopt;
+    return binary;
+}
+
+void DiskCache::store(const std::string& key, const Bytes& binary) const
+{
+    if (folder_.empty())
+        return;
+    std::error_code ignored;
+    if (fs::create_directories(folder_, ignored))
+        fs::permissions(folder_, fs::perms::owner_all, ignored);
+
+    // Renaming is atomic, so a reader sees a whole entry or none. mkostemp makes the file private.
+    const fs::path entry = entryPath(key);
+    std::string temporary = entry.string() + ".XXXXXX";
+    const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    if (!writeAndClose(descriptor, checksum(key, binary), binary) || std::rename(temporary.c_str(), entry.c_str()) != 0)
+        fs::remove(temporary, ignored);
+}
+
+fs::path DiskCache::entryPath(const std::string& key) const
+{
+    const XXH128_hash_t hash = XXH3_128bits(key.data(), key.size());
+    return folder_ / fmt::format("{:016x}{:016x}.bin", hash.high64, hash.low64);
+}
+
+} // namespace xmclrt
