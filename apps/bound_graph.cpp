@@ -1,0 +1,81 @@
+#include "bound_graph.hpp"
+
+#include "inputs.hpp"
+
+namespace xmcl_command {
+
+using namespace xmclrt;
+
+namespace {
+
+std::shared_ptr<const Model> readSupportedModel(const std::string& path)
+{
+    auto model = Model::fromFile(path);
+    model->requireSupported();
+    return model;
+}
+
+GraphOptions graphOptions(Precision precision, bool pinShapes)
+{
+    GraphOptions options;
+    options.precision = precision;
+    options.pinShapes = pinShapes;
+    return options;
+}
+
+} // namespace
+
+BoundGraph BoundGraph::onFiles(const Options& options)
+{
+    const auto model = readSupportedModel(options.model);
+    return {model, readInputs(model->info(), options.inputs), options, /*pinShapes=*/false};
+}
+
+BoundGraph BoundGraph::forTiming(const Options& options)
+{
+    const auto model = readSupportedModel(options.model);
+    return {model, randomInputs(model->info(), chooseShapes(model->info(), options.shapes)), options,
+            /*pinShapes=*/true};
+}
+
+BoundGraph::BoundGraph(const std::shared_ptr<const Model>& model, const std::vector<HostTensor>& inputs,
+                       const Options& options, bool pinShapes)
+    : context_(Context::open(selectDevice(options.device))),
+      graph_(model, context_, graphOptions(options.runtimePrecision(), pinShapes))
+{
+    for (const HostTensor& input : inputs)
+    {
+        buffers_.push_back(Buffer::copyOf(*context_, input.data.get(), input.type.bytes()));
+        inputs_.emplace_back(DeviceTensor{input.type, buffers_.back().handle(), 0, {}});
+    }
+    for (const TensorType& type : graph_.prepare(context_->queue(), inputs_))
+    {
+        buffers_.emplace_back(*context_, type.bytes());
+        outputs_.push_back({type, buffers_.back().handle(), 0, {}});
+    }
+}
+
+void BoundGraph::run()
+{
+    graph_.enqueue(context_->queue(), inputs_, outputs_);
+    finish(context_->queue());
+}
+
+std::vector<LaunchProfile> BoundGraph::profile()
+{
+    return graph_.profile(inputs_, outputs_);
+}
+
+std::vector<HostTensor> BoundGraph::readOutputs() const
+{
+    std::vector<HostTensor> tensors;
+    for (const DeviceTensor& output : outputs_)
+    {
+        std::vector<std::byte> bytes(output.type.bytes());
+        readBuffer(context_->queue(), output.buffer, 0, bytes.size(), bytes.data());
+        tensors.push_back(HostTensor::fromBytes(output.type, std::move(bytes)));
+    }
+    return tensors;
+}
+
+} // namespace xmcl_command

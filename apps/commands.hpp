@@ -1,0 +1,46 @@
+#pragma once
+
+#include "xmclrt/graph.hpp"
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+/// Each command prints its results, and throws to fail.
+namespace xmcl_command {
+
+/// An argument whose very form is wrong. It gives exit status 2.
+class UsageError : public std::runtime_error
+{
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// The options of the commands that call the runtime. Each command takes some of them.
+struct Options
+{
+    std::string model;
+    std::string device;
+    /// "fp32" or "fp16".
+    std::string precision = "fp32";
+    /// Each is NAME=FILE.npy.
+    std::vector<std::string> inputs;
+    /// Each is NAME=1x3x224x224.
+    std::vector<std::string> shapes;
+    std::string outputFolder;
+    std::string traceFile;
+    bool json = false;
+
+    xmclrt::Precision runtimePrecision() const
+    {
+        return precision == "fp16" ? xmclrt::Precision::FP16 : xmclrt::Precision::FP32;
+    }
+};
+
+void inferCommand(const Options& options);
+void benchCommand(const Options& options);
+void profileCommand(const Options& options);
+void inspectCommand(const Options& options);
+void devicesCommand(const Options& options);
+
+} // namespace xmcl_command

@@ -1,0 +1,106 @@
+#include "commands.hpp"
+#include "inputs.hpp"
+#include "json.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+namespace xmcl_command {
+namespace {
+
+using xmclrt::MemoryNeeds;
+using xmclrt::ModelInfo;
+using xmclrt::TensorInfo;
+
+struct MemoryEstimate
+{
+    std::optional<MemoryNeeds> needs;
+    std::string whyUnknown;
+};
+
+/// A model that cannot run is still described, unless the user asked about a shape.
+MemoryEstimate estimate(const xmclrt::Model& model, const Options& options)
+{
+    try
+    {
+        model.requireSupported();
+        return {estimateMemory(model, chooseShapes(model.info(), options.shapes), options.runtimePrecision()), ""};
+    }
+    catch (const std::runtime_error& error)
+    {
+        if (!options.shapes.empty() && model.info().unsupported.empty())
+            throw;
+        return {std::nullopt, error.what()};
+    }
+}
+
+Json toJson(const std::vector<TensorInfo>& tensors)
+{
+    Json list = Json::array();
+    for (const TensorInfo& tensor : tensors)
+        list.push_back({{"name", tensor.name},
+                        {"type", toString(tensor.type.dtype)},
+                        {"shape", tensor.hasShape ? Json(tensor.type.shape) : Json()}});
+    return list;
+}
+
+void printJson(const ModelInfo& model, const MemoryEstimate& memory)
+{
+    Json report = {{"format", model.format},           {"inputs", toJson(model.inputs)},
+                   {"outputs", toJson(model.outputs)}, {"operators", model.operators},
+                   {"unsupported", model.unsupported}, {"memory", nullptr}};
+    if (memory.needs)
+        report["memory"] = {{"weight_bytes", memory.needs->weightBytes},
+                            {"workspace_bytes", memory.needs->workspaceBytes},
+                            {"launches", memory.needs->launches}};
+    else
+        report["memory_unknown_because"] = memory.whyUnknown;
+    fmt::print("{}", toText(report));
+}
+
+void printTensors(const char* title, const std::vector<TensorInfo>& tensors)
+{
+    fmt::print("{}:\n", title);
+    for (const TensorInfo& tensor : tensors)
+        fmt::print("  {}: {}\n", tensor.name,
+                   tensor.hasShape ? toString(tensor.type) : toString(tensor.type.dtype) + " of any shape");
+}
+
+double mebibytes(std::size_t bytes)
+{
+    return static_cast<double>(bytes) / (1 << 20);
+}
+
+void printText(const ModelInfo& model, const MemoryEstimate& memory)
+{
+    fmt::print("format: {}\n", model.format);
+    printTensors("inputs", model.inputs);
+    printTensors("outputs", model.outputs);
+    fmt::print("operators:\n");
+    for (const auto& [name, count] : model.operators)
+        fmt::print("  {}: {}\n", name, count);
+    fmt::print("unsupported:{}\n", model.unsupported.empty() ? " none" : "");
+    for (const std::string& name : model.unsupported)
+        fmt::print("  {}\n", name);
+    if (memory.needs)
+        fmt::print("memory on a typical GPU: {:.1f} MiB of weights and {:.1f} MiB of workspace, for {} launches\n",
+                   mebibytes(memory.needs->weightBytes), mebibytes(memory.needs->workspaceBytes),
+                   memory.needs->launches);
+    else
+        fmt::print("memory unknown: {}\n", memory.whyUnknown);
+}
+
+} // namespace
+
+void inspectCommand(const Options& options)
+{
+    const auto model = xmclrt::Model::fromFile(options.model);
+    const MemoryEstimate memory = estimate(*model, options);
+    if (options.json)
+        printJson(model->info(), memory);
+    else
+        printText(model->info(), memory);
+}
+
+} // namespace xmcl_command
