@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# Set-up that the scripts share, on Debian 12. Source it; it changes no directory.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$(realpath --canonicalize-missing "${XMCL_BUILD_DIR:-$root/build}")
+venv=$build/venv
+
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+if [[ -d $root/../shared ]]; then
+    export XMCL_TEST_DATA=${XMCL_TEST_DATA:-$(realpath "$root/../shared")}
+fi
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    else
+        sudo "$@"
+    fi
+}
+
+# Installs Debian packages. Needs neither root nor a network once they are all there.
+install_packages() {
+    local states
+    states=$(dpkg-query --show --showformat '${db:Status-Status}\n' "$@" 2>&1 | sort --unique) || true
+    if [[ $states != installed ]]; then
+        as_root apt-get update
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "$@"
+    fi
+}
+
+# The tools and libraries that the runtime needs in either build, and an OpenCL driver that runs on any CPU.
+install_runtime_packages() {
+    install_packages g++ cmake ninja-build ccache ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd \
+        libfmt-dev libxxhash-dev libprotozero-dev nlohmann-json3-dev
+}
+
+install_build_packages() {
+    install_runtime_packages
+    install_packages libopencv-dev libcli11-dev libgtest-dev libgmock-dev libbenchmark-dev
+}
+
+# Installs one of the requirements files in scripts/, given by name, into $venv.
+install_python_packages() {
+    install_packages python3-venv ca-certificates
+    [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$root/scripts/$1"
+}
+
+# Usage: configure SOURCE_FOLDER BUILD_FOLDER [CMAKE_OPTION]...
+configure() {
+    cmake -S "$1" -B "$2" -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "${@:3}"
+}
+
+install_test_packages() {
+    install_packages clinfo opencv-doc
+    install_python_packages requirements.txt
+}
+
+# Runs the C++ and the Python tests of a build folder, with a program cache inside that folder.
+run_tests() (
+    export XMCL_CACHE_DIR=$1/program-cache
+    GTEST_BRIEF=1 ctest --test-dir "$1" --verbose --no-tests=error
+    XMCL_BIN=$1/bin/xmcl "$venv/bin/pytest" --quiet "$root/test"
+)

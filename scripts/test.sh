@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Installs what the tests need, builds, and runs them all.
+set -euo pipefail
+source "$(dirname "$0")/setup.sh"
+
+# Oclgrind reports on stderr and leaves the exit status alone. Its --log keeps only the last context's reports.
+run_under_oclgrind() {
+    local reports=$build/oclgrind-reports.txt results=$build/oclgrind-results.txt status=0
+    XMCL_CACHE_DIR=$build/program-cache oclgrind --data-races \
+        "$build/bin/xmcl_test_runtime" --gtest_filter='*Oclgrind*' 2>"$reports" | tee "$results" || status=$?
+    if grep --invert-match --extended-regexp '^[0-9]+ warnings? generated\.$' "$reports" >&2; then
+        echo "Oclgrind reported the errors above." >&2
+        return 1
+    fi
+    if ! grep --quiet --fixed-strings '[       OK ]' "$results"; then
+        echo "No test passed under Oclgrind." >&2
+        return 1
+    fi
+    return "$status"
+}
+
+"$root/scripts/build.sh"
+install_test_packages
+install_packages oclgrind
+run_tests "$build"
+run_under_oclgrind
