@@ -1,0 +1,47 @@
+#pragma once
+
+#include "import/onnx/node.hpp"
+
+namespace xmclrt::import::onnx {
+
+/// The last opset that the operators have been checked against.
+constexpr int newestOpset = 29;
+
+/// What an operator returns: one value, or several.
+struct Outputs
+{
+    Outputs(Expr only) : values{only} {}
+    Outputs(std::vector<Expr> all) : values(std::move(all)) {}
+
+    std::vector<Expr> values;
+};
+
+struct Operator
+{
+    /// The oldest opset whose meaning `translate` follows.
+    int firstOpset;
+    Outputs (*translate)(Node&);
+};
+
+/// By name. Outside the default domain, that is "domain.Name".
+using OperatorTable = std::map<std::string, Operator>;
+
+/// All of the families below.
+const OperatorTable& operators();
+
+OperatorTable activationOperators();
+OperatorTable arithmeticOperators();
+OperatorTable constantOperators();
+OperatorTable indexingOperators();
+OperatorTable layerOperators();
+OperatorTable reductionOperators();
+OperatorTable resizeOperators();
+OperatorTable shapeOperators();
+
+template <ir::Op op>
+Outputs unary(Node& node)
+{
+    return node.input(0).apply(op);
+}
+
+} // namespace xmclrt::import::onnx

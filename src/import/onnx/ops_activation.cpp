@@ -1,0 +1,138 @@
+#include "import/onnx/operands.hpp"
+#include "import/onnx/operators.hpp"
+
+namespace xmclrt::import::onnx {
+namespace {
+
+using ir::Op;
+
+Outputs relu(Node& node)
+{
+    return node.input(0).apply(Op::Max, 0);
+}
+
+Outputs leakyRelu(Node& node)
+{
+    const Expr x = node.input(0);
+    return select(x < 0, x * node.real("alpha", 0.01f), x);
+}
+
+Outputs parametricRelu(Node& node)
+{
+    const Expr x = node.input(0);
+    const Expr slope = node.input(1);
+    requireBroadcastsTo(slope, x.shape());
+    return select(x < 0, x * slope, x);
+}
+
+std::optional<Expr> clipBound(Node& node, const std::string& name, int inputIndex)
+{
+    if (node.opset() >= 11)
+    {
+        const std::optional<Expr> bound = node.findInput(inputIndex);
+        return bound ? std::optional(bound->reshape({})) : std::nullopt;
+    }
+    const std::optional<float> bound = node.findAttribute<float>(name);
+    return bound ? std::optional(node.input(0).scalar(*bound)) : std::nullopt;
+}
+
+Outputs clip(Node& node)
+{
+    Expr x = node.input(0);
+    if (const std::optional<Expr> low = clipBound(node, "min", 1))
+        x = x.apply(Op::Max, *low);
+    if (const std::optional<Expr> high = clipBound(node, "max", 2))
+        x = x.apply(Op::Min, *high);
+    return x;
+}
+
+Outputs hardSigmoid(Node& node)
+{
+    return clamp(node.input(0) * node.real("alpha", 0.2f) + node.real("beta", 0.5f), 0, 1);
+}
+
+Outputs hardSwish(Node& node)
+{
+    const Expr x = node.input(0);
+    return x * clamp(x * (1.0 / 6) + 0.5, 0, 1);
+}
+
+Outputs swish(Node& node)
+{
+    const Expr x = node.input(0);
+    return x * (x * node.real("alpha", 1)).apply(Op::Sigmoid);
+}
+
+Expr exponentialLinear(const Expr& x, float alpha)
+{
+    return select(x < 0, (x.apply(Op::Exp) - 1) * alpha, x);
+}
+
+Outputs elu(Node& node)
+{
+    return exponentialLinear(node.input(0), node.real("alpha", 1));
+}
+
+Outputs selu(Node& node)
+{
+    return exponentialLinear(node.input(0), node.real("alpha", 1.67326319f)) * node.real("gamma", 1.05070102f);
+}
+
+/// log(1 + exp(x)), in a form that does not overflow.
+Expr softplusOf(const Expr& x)
+{
+    return x.apply(Op::Max, 0) + (x.apply(Op::Abs).apply(Op::Neg).apply(Op::Exp) + 1).apply(Op::Log);
+}
+
+Outputs softplus(Node& node)
+{
+    return softplusOf(node.input(0));
+}
+
+Outputs mish(Node& node)
+{
+    const Expr x = node.input(0);
+    return x * softplusOf(x).apply(Op::Tanh);
+}
+
+Outputs softsign(Node& node)
+{
+    const Expr x = node.input(0);
+    return x / (x.apply(Op::Abs) + 1);
+}
+
+Outputs gelu(Node& node)
+{
+    constexpr double rootOfHalf = 0.7071067811865476;
+    constexpr double rootOfTwoOverPi = 0.7978845608028654;
+    const Expr x = node.input(0);
+    const bool approximate = node.choice<bool>("approximate", {{"none", false}, {"tanh", true}});
+    const Expr gate =
+        approximate ? ((x + x * x * x * 0.044715) * rootOfTwoOverPi).apply(Op::Tanh) : (x * rootOfHalf).apply(Op::Erf);
+    return x * 0.5 * (gate + 1);
+}
+
+} // namespace
+
+OperatorTable activationOperators()
+{
+    return {
+        {"Clip", {6, clip}},
+        {"Elu", {6, elu}},
+        {"Gelu", {20, gelu}},
+        {"HardSigmoid", {6, hardSigmoid}},
+        {"HardSwish", {14, hardSwish}},
+        {"LeakyRelu", {6, leakyRelu}},
+        {"Mish", {18, mish}},
+        {"PRelu", {7, parametricRelu}},
+        {"Relu", {6, relu}},
+        {"Selu", {6, selu}},
+        {"Sigmoid", {6, unary<Op::Sigmoid>}},
+        {"Softplus", {1, softplus}},
+        {"Softsign", {1, softsign}},
+        {"Swish", {24, swish}},
+        {"Tanh", {6, unary<Op::Tanh>}},
+    };
+}
+
+} // namespace xmclrt::import::onnx

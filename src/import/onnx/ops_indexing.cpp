@@ -1,0 +1,132 @@
+// Operators that take parts of tensors, or join them.
+#include "import/onnx/operands.hpp"
+#include "import/onnx/operators.hpp"
+
+#include <algorithm>
+
+namespace xmclrt::import::onnx {
+namespace {
+
+Outputs concat(Node& node)
+{
+    std::vector<ir::Value> parts;
+    for (const Expr& part : node.inputs())
+        parts.push_back(part.value());
+    return node.expr(node.builder().concat(parts, resolveAxis(node.attribute<int64_t>("axis"), node.input(0).rank())));
+}
+
+/// The last parts are smaller where the size does not divide.
+Integers equalParts(int64_t size, int count)
+{
+    const int64_t largest = size / count + (size % count != 0);
+    Integers parts;
+    for (int64_t left = size; static_cast<int>(parts.size()) < count; left -= parts.back())
+        parts.push_back(std::min(largest, left));
+    return parts;
+}
+
+Outputs split(Node& node)
+{
+    const Expr x = node.input(0);
+    const int axis = resolveAxis(node.integer("axis", 0), x.rank());
+    const int64_t size = x.shape()[axis];
+    const int count = node.outputCount();
+    if (node.integer("num_outputs", count) != count)
+        fail(ErrorCode::BadModel, "'num_outputs' does not match the node's {} outputs", count);
+
+    const Integers sizes = node.findList("split", 1, 13).value_or(equalParts(size, count));
+    requireCount("split", sizes.size(), count);
+    requireExtents("split", sizes, 0);
+    std::vector<Expr> parts;
+    int64_t first = 0;
+    for (int64_t partSize : sizes)
+    {
+        parts.push_back(x.slice(axis, first, partSize));
+        first += partSize;
+    }
+    if (first != size)
+        fail(ErrorCode::BadModel, "the parts add up to {}, but the axis has size {}", first, size);
+    return parts;
+}
+
+Expr sliceAxis(const Expr& x, int axis, int64_t start, int64_t end, int64_t step)
+{
+    if (step == 0)
+        fail(ErrorCode::BadModel, "a step cannot be zero");
+    const int64_t size = x.shape()[axis];
+    if (size == 0)
+        return x;
+    const bool forward = step > 0;
+    const int64_t last = forward ? size : size - 1;
+    start = std::clamp<int64_t>(start < 0 ? start + size : start, 0, last);
+    end = std::clamp<int64_t>(end < 0 ? end + size : end, forward ? 0 : -1, last);
+    const int64_t distance = forward ? end - start : start - end;
+    if (distance <= 0)
+        return x.slice(axis, 0, 0);
+    // A step beyond the axis takes one element either way, and this keeps strides from overflowing.
+    step = std::clamp(step, -size, size);
+    return x.slice(axis, start, (distance - 1) / std::abs(step) + 1, step);
+}
+
+Outputs slice(Node& node)
+{
+    Expr x = node.input(0);
+    const Integers starts = node.list("starts", 1, 10);
+    const Integers ends = node.list("ends", 2, 10);
+    const std::optional<Integers> givenAxes = node.findList("axes", 3, 10);
+    const std::vector<int> axes = givenAxes ? resolveAxes(*givenAxes, x.rank())
+                                            : axesFrom(0, std::min(static_cast<int>(starts.size()), x.rank()));
+    const Integers steps = node.findIntegerInput(4).value_or(Integers(axes.size(), 1));
+    requireCount("starts", starts.size(), axes.size());
+    requireCount("ends", ends.size(), axes.size());
+    requireCount("steps", steps.size(), axes.size());
+    for (std::size_t i = 0; i < axes.size(); ++i)
+        x = sliceAxis(x, axes[i], starts[i], ends[i], steps[i]);
+    return x;
+}
+
+Outputs gather(Node& node)
+{
+    const Expr data = node.input(0);
+    const Expr indices = node.input(1);
+    const int axis = resolveAxis(node.integer("axis", 0), data.rank());
+    return node.expr(node.builder().gather(data.value(), indices.value(), axis));
+}
+
+double padFill(Node& node)
+{
+    if (node.opset() < 11)
+        return node.real("value", 0);
+    return node.findInput(2) ? node.scalarInput(2) : 0;
+}
+
+Outputs pad(Node& node)
+{
+    using Mode = ir::Pad::Mode;
+    const Expr x = node.input(0);
+    const Integers amounts = node.list("pads", 1, 11);
+    const std::vector<int> axes = resolveAxesOrAll(node.findIntegerInput(3), x.rank());
+    requireCount("pads", amounts.size(), 2 * axes.size());
+
+    const Mode mode = node.choice<Mode>(
+        "mode", {{"constant", Mode::Constant}, {"edge", Mode::Edge}, {"reflect", Mode::Reflect}, {"wrap", Mode::Wrap}});
+    ir::Pad padding{Integers(x.rank()), Integers(x.rank()), mode, padFill(node)};
+    for (std::size_t i = 0; i < axes.size(); ++i)
+    {
+        padding.before[axes[i]] = amounts[i];
+        padding.after[axes[i]] = amounts[axes.size() + i];
+    }
+    return node.expr(node.builder().pad(x.value(), padding));
+}
+
+} // namespace
+
+OperatorTable indexingOperators()
+{
+    return {
+        {"Concat", {4, concat}}, {"Gather", {1, gather}}, {"Pad", {2, pad}},
+        {"Slice", {1, slice}},   {"Split", {2, split}},
+    };
+}
+
+} // namespace xmclrt::import::onnx

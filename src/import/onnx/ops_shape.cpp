@@ -1,0 +1,154 @@
+// Operators that rearrange or repeat all of a tensor's elements.
+#include "import/onnx/operands.hpp"
+#include "import/onnx/operators.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace xmclrt::import::onnx {
+namespace {
+
+Outputs identity(Node& node)
+{
+    return node.input(0);
+}
+
+Outputs reshape(Node& node)
+{
+    const Expr x = node.input(0);
+    const Shape given = node.integerInput(1);
+    Shape shape = given;
+    if (!node.flag("allowzero"))
+        for (int axis = 0; axis < static_cast<int>(shape.size()); ++axis)
+            if (shape[axis] == 0)
+                shape[axis] = x.shape()[resolveAxis(axis, x.rank())];
+
+    if (const auto open = std::find(shape.begin(), shape.end(), -1); open != shape.end())
+    {
+        *open = 1;
+        const int64_t others = elementCount(shape);
+        if (others == 0 || elementCount(x.shape()) % others != 0)
+            fail(ErrorCode::BadModel, "cannot reshape {} to [{}]", toString(x.shape()), fmt::join(given, ", "));
+        *open = elementCount(x.shape()) / others;
+    }
+    return x.reshape(shape);
+}
+
+Outputs flatten(Node& node)
+{
+    const Expr x = node.input(0);
+    const int64_t axis = node.integer("axis", 1);
+    return flattenAt(x, axis == x.rank() ? x.rank() : resolveAxis(axis, x.rank()));
+}
+
+Outputs squeeze(Node& node)
+{
+    const Expr x = node.input(0);
+    const Integers axes = node.findList("axes", 1, 13).value_or(Integers());
+    if (!axes.empty())
+        return x.reshape(withoutAxes(x.shape(), resolveAxes(axes, x.rank())));
+    Shape shape = x.shape();
+    shape.erase(std::remove(shape.begin(), shape.end(), 1), shape.end());
+    return x.reshape(shape);
+}
+
+Outputs unsqueeze(Node& node)
+{
+    const Expr x = node.input(0);
+    const Integers given = node.list("axes", 1, 13);
+    std::vector<int> axes = resolveAxes(given, x.rank() + static_cast<int>(given.size()));
+    std::sort(axes.begin(), axes.end());
+    Shape shape = x.shape();
+    for (int axis : axes)
+        shape.insert(shape.begin() + axis, 1);
+    return x.reshape(shape);
+}
+
+Outputs transpose(Node& node)
+{
+    const Expr x = node.input(0);
+    const std::optional<Integers> given = node.findAttribute<Integers>("perm");
+    std::vector<int> order = resolveAxesOrAll(given, x.rank());
+    if (!given)
+        std::reverse(order.begin(), order.end());
+    return x.transpose(order);
+}
+
+Outputs expand(Node& node)
+{
+    const Expr x = node.input(0);
+    return x.broadcast(ir::broadcastShapes(x.shape(), node.integerInput(1)));
+}
+
+Outputs tile(Node& node)
+{
+    Expr x = node.input(0);
+    const Integers repeats = node.integerInput(1);
+    requireCount("repeats", repeats.size(), x.rank());
+    for (int axis = 0; axis < x.rank(); ++axis)
+    {
+        if (repeats[axis] == 1)
+            continue;
+        Shape tiled = x.shape();
+        tiled[axis] = elementCount({repeats[axis], tiled[axis]});
+        Shape copies = x.shape();
+        copies.insert(copies.begin() + axis, 1);
+        x = x.reshape(copies);
+        copies[axis] = repeats[axis];
+        x = x.broadcast(copies).reshape(tiled);
+    }
+    return x;
+}
+
+/// What DepthToSpace and SpaceToDepth have in common.
+struct Blocks
+{
+    Expr x;
+    int64_t batch, channels, height, width, size;
+    /// Within the deep tensor's channel index, the position in the block varies fastest.
+    bool channelsOutermost;
+};
+
+Blocks readBlocks(Node& node)
+{
+    const Expr x = node.input(0);
+    requireRank(x, 4);
+    const auto size = node.attribute<int64_t>("blocksize");
+    requireExtents("blocksize", {size}, 1);
+    const Shape& shape = x.shape();
+    return {
+        x, shape[0], shape[1], shape[2], shape[3], size, node.choice<bool>("mode", {{"DCR", false}, {"CRD", true}})};
+}
+
+Outputs depthToSpace(Node& node)
+{
+    const auto [x, batch, channels, height, width, size, channelsOutermost] = readBlocks(node);
+    const int64_t depth = channels / (size * size);
+    const Expr blocks = channelsOutermost
+                            ? x.reshape({batch, depth, size, size, height, width}).transpose({0, 1, 4, 2, 5, 3})
+                            : x.reshape({batch, size, size, depth, height, width}).transpose({0, 3, 4, 1, 5, 2});
+    return blocks.reshape({batch, depth, elementCount({height, size}), elementCount({width, size})});
+}
+
+Outputs spaceToDepth(Node& node)
+{
+    const auto [x, batch, channels, height, width, size, channelsOutermost] = readBlocks(node);
+    const Expr blocks = x.reshape({batch, channels, height / size, size, width / size, size});
+    const Expr deep = channelsOutermost ? blocks.transpose({0, 1, 3, 5, 2, 4}) : blocks.transpose({0, 3, 5, 1, 2, 4});
+    return deep.reshape({batch, elementCount({channels, size, size}), height / size, width / size});
+}
+
+} // namespace
+
+OperatorTable shapeOperators()
+{
+    return {
+        {"DepthToSpace", {1, depthToSpace}}, {"Expand", {8, expand}},   {"Flatten", {1, flatten}},
+        {"Identity", {1, identity}},         {"Reshape", {5, reshape}}, {"SpaceToDepth", {1, spaceToDepth}},
+        {"Squeeze", {1, squeeze}},           {"Tile", {6, tile}},       {"Transpose", {1, transpose}},
+        {"Unsqueeze", {1, unsqueeze}},
+    };
+}
+
+} // namespace xmclrt::import::onnx
