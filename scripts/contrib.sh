@@ -1,13 +1,8 @@
 #!/usr/bin/env bash
 # Builds the module inside OpenCV's source tree, as opencv_contrib does, and runs its tests and its perf tests.
-# With --python, it also compiles OpenCV's Python bindings and imports the module through them.
+# It also compiles OpenCV's Python bindings and imports the module through them.
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
-
-if [[ $* != "" && $* != --python ]]; then
-    echo "usage: $0 [--python]" >&2
-    exit 2
-fi
 
 opencv_source=$build/opencv-source
 opencv_build=$build/contrib
@@ -48,14 +43,11 @@ configure "$opencv_source" "$opencv_build" "${options[@]}" -DCMAKE_BUILD_TYPE=Re
     -DOPENCV_EXTRA_MODULES_PATH="$root/modules" -DBUILD_LIST=xmcl,ts,python3 -DBUILD_opencv_apps=OFF -DBUILD_JAVA=OFF \
     -DCPU_DISPATCH= -DOPENCL_INCLUDE_DIR=/usr/include/CL \
     -DPYTHON_DEFAULT_EXECUTABLE=/usr/bin/python3 -DPYTHON3_EXECUTABLE=/usr/bin/python3
-cmake --build "$opencv_build" --target opencv_test_xmcl opencv_perf_xmcl gen_opencv_python_source
+# The Python generator exits with 0 even on a type that it cannot convert. Only compiling its output finds those.
+cmake --build "$opencv_build" --target opencv_test_xmcl opencv_perf_xmcl opencv_python3
 
+export XMCL_CACHE_DIR=$build/program-cache
 "$opencv_build/bin/opencv_test_xmcl"
 "$opencv_build/bin/opencv_perf_xmcl" --perf_min_samples=10 --perf_force_samples=10
-
-# The generator exits with 0 even on a type that it cannot convert. Only the compiler finds those.
-if [[ $* == --python ]]; then
-    cmake --build "$opencv_build" --target opencv_python3
-    PYTHONPATH=$opencv_build/lib/python3 /usr/bin/python3 -c \
-        'import cv2; print("Devices seen from Python:", len(cv2.xmcl.getDevices()))'
-fi
+PYTHONPATH=$opencv_build/lib/python3 /usr/bin/python3 -c \
+    'import cv2; print("Devices seen from Python:", len(cv2.xmcl.getDevices()))'

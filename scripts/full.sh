@@ -64,11 +64,7 @@ step_runtime_only() {
     refuse_libraries runtime_only libopencv
 }
 
-step_python() {
-    "$root/scripts/contrib.sh" --python
-}
-
-known=(sanitizers pocl intel no_videoio runtime_only python)
+known=(sanitizers pocl intel no_videoio runtime_only)
 (($# > 0)) || set -- "${known[@]}"
 for step in "$@"; do
     if ! declare -F "step_$step" >/dev/null; then
