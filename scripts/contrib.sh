@@ -46,7 +46,6 @@ configure "$opencv_source" "$opencv_build" "${options[@]}" -DCMAKE_BUILD_TYPE=Re
 # The Python generator exits with 0 even on a type that it cannot convert. Only compiling its output finds those.
 cmake --build "$opencv_build" --target opencv_test_xmcl opencv_perf_xmcl opencv_python3
 
-export XMCL_CACHE_DIR=$build/program-cache
 "$opencv_build/bin/opencv_test_xmcl"
 "$opencv_build/bin/opencv_perf_xmcl" --perf_min_samples=10 --perf_force_samples=10
 PYTHONPATH=$opencv_build/lib/python3 /usr/bin/python3 -c \

@@ -6,6 +6,7 @@ build=$(realpath --canonicalize-missing "${XMCL_BUILD_DIR:-$root/build}")
 venv=$build/venv
 
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+export XMCL_CACHE_DIR=${XMCL_CACHE_DIR:-$build/program-cache}
 if [[ -d $root/../shared ]]; then
     export XMCL_TEST_DATA=${XMCL_TEST_DATA:-$(realpath "$root/../shared")}
 fi
@@ -56,9 +57,8 @@ install_test_packages() {
     install_python_packages requirements.txt
 }
 
-# Runs the C++ and the Python tests of a build folder, with a program cache inside that folder.
-run_tests() (
-    export XMCL_CACHE_DIR=$1/program-cache
+# Runs the C++ and the Python tests of a build folder.
+run_tests() {
     GTEST_BRIEF=1 ctest --test-dir "$1" --verbose --no-tests=error
     XMCL_BIN=$1/bin/xmcl "$venv/bin/pytest" --quiet "$root/test"
-)
+}

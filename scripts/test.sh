@@ -6,7 +6,7 @@ source "$(dirname "$0")/setup.sh"
 # Oclgrind reports on stderr and leaves the exit status alone. Its --log keeps only the last context's reports.
 run_under_oclgrind() {
     local reports=$build/oclgrind-reports.txt results=$build/oclgrind-results.txt status=0
-    XMCL_CACHE_DIR=$build/program-cache oclgrind --data-races \
+    oclgrind --data-races \
         "$build/bin/xmcl_test_runtime" --gtest_filter='*Oclgrind*' 2>"$reports" | tee "$results" || status=$?
     if grep --invert-match --extended-regexp '^[0-9]+ warnings? generated\.$' "$reports" >&2; then
         echo "Oclgrind reported the errors above." >&2
