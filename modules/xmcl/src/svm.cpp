@@ -93,7 +93,12 @@ SVMFunctions::~SVMFunctions() = default;
 SVMCapabilities getSVMCapabilities(const ocl::Context& context)
 {
     const auto found = translateErrors(CV_Func, [&] { return contextOrCurrent(context)->svmCapabilities(); });
-    return {found.coarseGrainBuffer, found.fineGrainBuffer, found.fineGrainSystem, found.atomics};
+    SVMCapabilities capabilities;
+    capabilities.coarseGrainBuffer = found.coarseGrainBuffer;
+    capabilities.fineGrainBuffer = found.fineGrainBuffer;
+    capabilities.fineGrainSystem = found.fineGrainSystem;
+    capabilities.atomics = found.atomics;
+    return capabilities;
 }
 
 SVMCapabilities getSVMCapabilities()

@@ -13,15 +13,21 @@ namespace xmcl {
 //! A class that a Classifier gave to a frame.
 struct CV_EXPORTS_W_SIMPLE Classification
 {
+    //! Class 0, with a score of 0.
+    CV_WRAP Classification() : classId(0), score(0) {}
+
     //! Counts from 0. Classifier::getLabel names it.
-    CV_PROP_RW int classId = 0;
+    CV_PROP_RW int classId;
     //! A probability.
-    CV_PROP_RW float score = 0;
+    CV_PROP_RW float score;
 };
 
 //! The settings of a Classifier. Start from preset(), and change what differs.
 struct CV_EXPORTS_W_SIMPLE ClassifierParams
 {
+    //! Stretches the frame, leaves its values as they are, and asks for the best class.
+    CV_WRAP ClassifierParams() : topK(1), precision(PRECISION_FP32) {}
+
     /** @brief Returns the settings for a family of models.
     @param name `"imagenet"` for networks trained as torchvision's are: a centre crop, RGB, and ImageNet's mean and
     deviation.
@@ -31,11 +37,11 @@ struct CV_EXPORTS_W_SIMPLE ClassifierParams
     //! How a frame becomes the model's input.
     CV_PROP_RW ImageParams image;
     //! How many of the best classes to return.
-    CV_PROP_RW int topK = 1;
+    CV_PROP_RW int topK;
     //! The names of the classes, by id.
     CV_PROP_RW std::vector<String> labels;
     //! How activations and weights are stored.
-    CV_PROP_RW Precision precision = PRECISION_FP32;
+    CV_PROP_RW Precision precision;
 };
 
 /** @brief Tells what frames show. Only the best classes leave the device.

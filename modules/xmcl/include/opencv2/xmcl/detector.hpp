@@ -13,12 +13,15 @@ namespace xmcl {
 //! An object that a Detector found.
 struct CV_EXPORTS_W_SIMPLE Detection
 {
+    //! An empty box.
+    CV_WRAP Detection() : score(0), classId(0) {}
+
     //! In frame pixels, clipped to the frame.
     CV_PROP_RW Rect2d box;
     //! From 0 to 1.
-    CV_PROP_RW float score = 0;
+    CV_PROP_RW float score;
     //! Counts from 0. Detector::getLabel names it.
-    CV_PROP_RW int classId = 0;
+    CV_PROP_RW int classId;
     //! In frame pixels, not clipped. Empty if the model has none.
     CV_PROP_RW std::vector<Point2f> keypoints;
 };
@@ -26,6 +29,9 @@ struct CV_EXPORTS_W_SIMPLE Detection
 //! The settings of a Detector. Start from preset(), and change what differs.
 struct CV_EXPORTS_W_SIMPLE DetectorParams
 {
+    //! Names no preset yet.
+    CV_WRAP DetectorParams() : scoreThreshold(0), nmsThreshold(0), precision(PRECISION_FP32) {}
+
     /** @brief Returns the settings for a family of models.
     @param name `"yolox"` for YOLOX with COCO's labels, or `"yunet"` for YuNet's faces with five keypoints.
     */
@@ -36,13 +42,13 @@ struct CV_EXPORTS_W_SIMPLE DetectorParams
     //! How a frame becomes the model's input.
     CV_PROP_RW ImageParams image;
     //! A box is kept if its score is above this.
-    CV_PROP_RW float scoreThreshold = 0;
+    CV_PROP_RW float scoreThreshold;
     //! A box is dropped if its intersection over union with a better one of its class is above this.
-    CV_PROP_RW float nmsThreshold = 0;
+    CV_PROP_RW float nmsThreshold;
     //! The names of the classes, by id.
     CV_PROP_RW std::vector<String> labels;
     //! How activations and weights are stored.
-    CV_PROP_RW Precision precision = PRECISION_FP32;
+    CV_PROP_RW Precision precision;
 };
 
 /** @brief Finds objects in frames. Only the final boxes leave the device.

@@ -20,24 +20,27 @@ enum DeviceType
 //! An OpenCL device.
 struct CV_EXPORTS_W_SIMPLE Device
 {
+    //! Stands for no device.
+    CV_WRAP Device() : type(DEVICE_CPU), computeUnits(0), memoryBytes(0), sharesHostMemory(false), handle(nullptr) {}
+
     //! The name that the driver gives it.
     CV_PROP String name;
     //! Its maker.
     CV_PROP String vendor;
     //! Its kind.
-    CV_PROP DeviceType type = DEVICE_CPU;
+    CV_PROP DeviceType type;
     //! The OpenCL implementation that drives it.
     CV_PROP String platformName;
     //! The version of that driver.
     CV_PROP String driverVersion;
     //! The number of its cores or multiprocessors.
-    CV_PROP int computeUnits = 0;
+    CV_PROP int computeUnits;
     //! The size of its global memory.
-    CV_PROP size_t memoryBytes = 0;
+    CV_PROP size_t memoryBytes;
     //! Whether it reads a Mat in place.
-    CV_PROP bool sharesHostMemory = false;
+    CV_PROP bool sharesHostMemory;
     //! Its `cl_device_id`.
-    void* handle = nullptr;
+    void* handle;
 };
 
 //! Returns every usable OpenCL device, or none on a machine without one.

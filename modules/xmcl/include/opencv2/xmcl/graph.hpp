@@ -16,7 +16,7 @@ namespace xmcl {
 struct CV_EXPORTS_W_SIMPLE GraphParams
 {
     //! Takes tensors, and computes every output in FP32.
-    CV_WRAP GraphParams() {}
+    CV_WRAP GraphParams() : precision(PRECISION_FP32) {}
 
     /** @brief Makes an input take a frame instead of a tensor.
     @param inputName One of Model::getInputNames().
@@ -25,7 +25,7 @@ struct CV_EXPORTS_W_SIMPLE GraphParams
     CV_WRAP void setImage(const String& inputName, const ImageParams& image) { images[inputName] = image; }
 
     //! How activations and weights are stored.
-    CV_PROP_RW Precision precision = PRECISION_FP32;
+    CV_PROP_RW Precision precision;
     //! The outputs to compute, in the order wanted. Empty means all, in the model's order.
     CV_PROP_RW std::vector<String> outputs;
     //! The inputs that take a frame, by name.

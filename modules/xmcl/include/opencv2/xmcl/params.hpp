@@ -31,24 +31,27 @@ Each element is `(pixel - mean) * scale`.
 struct CV_EXPORTS_W_SIMPLE ImageParams
 {
     //! Stretches the frame and leaves its values as they are.
-    CV_WRAP ImageParams() {}
+    CV_WRAP ImageParams()
+        : fit(FIT_STRETCH), sizeMultiple(1), cropFraction(1), swapRB(false), padValue(0), scale(1, 1, 1)
+    {
+    }
 
     //! How the frame is brought to the input's size.
-    CV_PROP_RW ImageFit fit = FIT_STRETCH;
+    CV_PROP_RW ImageFit fit;
     //! The input's size. Zero takes it from the model or, where the model leaves it open, from the frame.
     CV_PROP_RW Size size;
     //! A size taken from the frame is rounded up to a multiple of this. A letterbox then pads and does not resize.
-    CV_PROP_RW int sizeMultiple = 1;
+    CV_PROP_RW int sizeMultiple;
     //! The share of the short side that a centre crop keeps.
-    CV_PROP_RW double cropFraction = 1;
+    CV_PROP_RW double cropFraction;
     //! Whether the model wants RGB.
-    CV_PROP_RW bool swapRB = false;
+    CV_PROP_RW bool swapRB;
     //! The grey level of a letterbox's padding, before mean and scale.
-    CV_PROP_RW double padValue = 0;
+    CV_PROP_RW double padValue;
     //! One value for each channel, in the tensor's order.
     CV_PROP_RW Scalar mean;
     //! One value for each channel, in the tensor's order. None may be zero: write `Scalar::all(1. / 255)`.
-    CV_PROP_RW Scalar scale = Scalar::all(1);
+    CV_PROP_RW Scalar scale;
 };
 
 //! What a family of models is for.

@@ -13,14 +13,19 @@ namespace xmcl {
 //! The kinds of shared virtual memory (SVM) that a device has. All are false on an OpenCL 1.2 loader or driver.
 struct CV_EXPORTS_W_SIMPLE SVMCapabilities
 {
+    //! No SVM.
+    CV_WRAP SVMCapabilities() : coarseGrainBuffer(false), fineGrainBuffer(false), fineGrainSystem(false), atomics(false)
+    {
+    }
+
     //! Host and device share pointers, and the host maps a block to touch it.
-    CV_PROP bool coarseGrainBuffer = false;
+    CV_PROP bool coarseGrainBuffer;
     //! The host touches a block without mapping it.
-    CV_PROP bool fineGrainBuffer = false;
+    CV_PROP bool fineGrainBuffer;
     //! Kernels can use any host pointer.
-    CV_PROP bool fineGrainSystem = false;
+    CV_PROP bool fineGrainSystem;
     //! Atomic operations are seen by both host and device.
-    CV_PROP bool atomics = false;
+    CV_PROP bool atomics;
 };
 
 /** @brief The SVM calls of one context, from OpenCL 2.0 or `cl_amd_svm`. They work in an OpenCV built without SVM.
