@@ -1,0 +1,130 @@
+#include "run.hpp"
+
+#include "json_lines.hpp"
+#include "output_paths.hpp"
+#include "progress.hpp"
+#include "source.hpp"
+#include "task.hpp"
+#include "video_file.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <opencv2/core/utils/logger.hpp>
+#include <opencv2/xmcl.hpp>
+
+#include <atomic>
+#include <csignal>
+
+namespace xmcl_command {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+void stopAfterFrameOnInterrupt()
+{
+    for (const int signal : {SIGINT, SIGTERM})
+        std::signal(signal, [](int) { interrupted = true; });
+}
+
+class Pipeline
+{
+public:
+    /// Opens every input, and changes no file.
+    explicit Pipeline(const RunOptions& options) : frameLimit_(options.frames), task_(Task::create(options))
+    {
+        checkOutputPaths(options);
+        if (!options.json.empty())
+            json_.emplace(options.json);
+        if (!options.video.empty())
+            video_.emplace(options.video);
+        for (const std::string& name : options.sources)
+            sources_.emplace_back(name);
+
+        const bool oneFrame = sources_.size() == 1 && (sources_[0].isImage() || frameLimit_ == 1);
+        if (video_ && video_->isImage() && !oneFrame)
+            throw std::runtime_error(
+                fmt::format("'{}' is an image and holds one frame; name a video, or give one source and --frames 1",
+                            options.video));
+    }
+
+    void run()
+    {
+        for (size_t index = 0; index < sources_.size() && !interrupted; ++index)
+            runSource(index);
+        if (video_)
+            video_->close();
+        progress_.summarise();
+    }
+
+private:
+    void runSource(size_t index)
+    {
+        Source& source = sources_[index];
+        const int declared = source.declaredFrames();
+        progress_.beginSource(source.name(), frameLimit_ > 0 ? std::min(frameLimit_, declared) : declared);
+        cv::Mat frame;
+        for (int64_t number = 0; !interrupted && (frameLimit_ == 0 || number < frameLimit_); ++number)
+        {
+            if (!source.read(frame))
+            {
+                progress_.noteEndOfSource();
+                break;
+            }
+            const auto start = Progress::Clock::now();
+            task_->process(frame);
+            const auto inModel = Progress::Clock::now() - start;
+            // Until now Ctrl-C may end a long compilation at once, because no output exists.
+            if (index == 0 && number == 0)
+                stopAfterFrameOnInterrupt();
+            write(index, number, frame);
+            progress_.countFrame(inModel);
+        }
+        source.close();
+    }
+
+    void write(size_t sourceIndex, int64_t frameNumber, cv::Mat& frame)
+    {
+        if (video_)
+        {
+            task_->draw(frame);
+            video_->write(frame, sources_[sourceIndex].framesPerSecond());
+        }
+        if (json_)
+        {
+            nlohmann::ordered_json record = {{"source", sourceIndex}, {"frame", frameNumber}};
+            task_->describe(record);
+            json_->write(record);
+        }
+    }
+
+    int frameLimit_;
+    std::unique_ptr<Task> task_;
+    std::vector<Source> sources_;
+    std::optional<JsonLines> json_;
+    std::optional<VideoFile> video_;
+    Progress progress_;
+};
+
+} // namespace
+
+void runCommand(const RunOptions& options)
+{
+    // Each video back end logs its own failure to open a source, which would bury the one message that matters.
+    cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+    try
+    {
+        Pipeline pipeline(options);
+        cv::xmcl::useDevice(options.device);
+        fmt::print(stderr, "Device: {}\n", cv::xmcl::getCurrentDevice().name);
+        pipeline.run();
+        if (interrupted)
+            fmt::print(stderr, "Interrupted. The outputs hold every frame up to here.\n");
+    }
+    catch (const cv::Exception& error)
+    {
+        // Without OpenCV's prefix of version, file and line.
+        throw std::runtime_error(error.err);
+    }
+}
+
+} // namespace xmcl_command

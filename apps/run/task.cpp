@@ -1,0 +1,128 @@
+#include "task.hpp"
+
+#include "drawing.hpp"
+#include "labels.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <opencv2/xmcl.hpp>
+
+#include <cmath>
+
+namespace xmcl_command {
+namespace {
+
+using nlohmann::ordered_json;
+
+double roundedPixels(double value)
+{
+    return std::round(value * 100) / 100;
+}
+
+double roundedScore(double value)
+{
+    return std::round(value * 1e6) / 1e6;
+}
+
+ordered_json toJson(const cv::Rect2d& box)
+{
+    // Rounding the corners, and not the size, keeps a clipped box inside the frame.
+    const double x = roundedPixels(box.x);
+    const double y = roundedPixels(box.y);
+    return {x, y, roundedPixels(box.br().x - x), roundedPixels(box.br().y - y)};
+}
+
+template <typename Params>
+Params commonParams(const RunOptions& options)
+{
+    Params params = Params::preset(options.preset);
+    params.precision = options.precision == "fp16" ? cv::xmcl::PRECISION_FP16 : cv::xmcl::PRECISION_FP32;
+    if (!options.labels.empty())
+        params.labels = readLabels(options.labels);
+    return params;
+}
+
+class DetectionTask final : public Task
+{
+public:
+    explicit DetectionTask(const RunOptions& options)
+    {
+        auto params = commonParams<cv::xmcl::DetectorParams>(options);
+        params.scoreThreshold = options.score.value_or(params.scoreThreshold);
+        params.nmsThreshold = options.nms.value_or(params.nmsThreshold);
+        detector_ = cv::xmcl::Detector::create(cv::xmcl::readModel(options.model), params);
+    }
+
+    void process(const cv::Mat& frame) override { detector_->detect(frame, found_); }
+
+    void describe(ordered_json& record) const override
+    {
+        ordered_json& detections = record["detections"] = ordered_json::array();
+        for (const cv::xmcl::Detection& detection : found_)
+        {
+            ordered_json entry = {{"box", toJson(detection.box)},
+                                  {"score", roundedScore(detection.score)},
+                                  {"class", detection.classId},
+                                  {"label", detector_->getLabel(detection.classId)}};
+            for (const cv::Point2f& point : detection.keypoints)
+                entry["keypoints"].push_back({roundedPixels(point.x), roundedPixels(point.y)});
+            detections.push_back(std::move(entry));
+        }
+    }
+
+    void draw(cv::Mat& frame) const override
+    {
+        // The best come last, so that nothing covers them.
+        for (auto detection = found_.rbegin(); detection != found_.rend(); ++detection)
+            drawDetection(frame, *detection, detector_->getLabel(detection->classId));
+    }
+
+private:
+    cv::Ptr<cv::xmcl::Detector> detector_;
+    std::vector<cv::xmcl::Detection> found_;
+};
+
+class ClassificationTask final : public Task
+{
+public:
+    explicit ClassificationTask(const RunOptions& options)
+    {
+        if (options.score || options.nms)
+            throw std::runtime_error(
+                fmt::format("--score and --nms are for detectors, and the preset '{}' classifies", options.preset));
+        const auto params = commonParams<cv::xmcl::ClassifierParams>(options);
+        classifier_ = cv::xmcl::Classifier::create(cv::xmcl::readModel(options.model), params);
+    }
+
+    void process(const cv::Mat& frame) override { classifier_->classify(frame, best_); }
+
+    void describe(ordered_json& record) const override
+    {
+        ordered_json& classes = record["classes"] = ordered_json::array();
+        for (const cv::xmcl::Classification& guess : best_)
+            classes.push_back({{"class", guess.classId},
+                               {"score", roundedScore(guess.score)},
+                               {"label", classifier_->getLabel(guess.classId)}});
+    }
+
+    void draw(cv::Mat& frame) const override
+    {
+        for (size_t rank = 0; rank < best_.size(); ++rank)
+            drawClassification(frame, best_[rank], classifier_->getLabel(best_[rank].classId), static_cast<int>(rank));
+    }
+
+private:
+    cv::Ptr<cv::xmcl::Classifier> classifier_;
+    std::vector<cv::xmcl::Classification> best_;
+};
+
+} // namespace
+
+std::unique_ptr<Task> Task::create(const RunOptions& options)
+{
+    if (cv::xmcl::getPresetTask(options.preset) == cv::xmcl::TASK_DETECTION)
+        return std::make_unique<DetectionTask>(options);
+    return std::make_unique<ClassificationTask>(options);
+}
+
+} // namespace xmcl_command
