@@ -36,7 +36,7 @@ class FrameTask;
 class Detector
 {
 public:
-    Detector(std::shared_ptr<const Model> model, std::shared_ptr<Context> context, const ImageOptions& image,
+    Detector(const std::shared_ptr<const Model>& model, std::shared_ptr<Context> context, const ImageOptions& image,
              const DetectionOptions& options, Precision precision);
     ~Detector();
 
@@ -51,7 +51,7 @@ private:
 class Classifier
 {
 public:
-    Classifier(std::shared_ptr<const Model> model, std::shared_ptr<Context> context, const ImageOptions& image,
+    Classifier(const std::shared_ptr<const Model>& model, std::shared_ptr<Context> context, const ImageOptions& image,
                const ClassificationOptions& options, Precision precision);
     ~Classifier();
 

@@ -111,11 +111,11 @@ Strides stridesInOrder(const Shape& shape, const std::vector<int>& order)
     return strides;
 }
 
-std::vector<int> channelsLastOrder(int rank)
+std::vector<int> orderWithInnermost(int rank, int axis)
 {
     std::vector<int> order(rank);
     std::iota(order.begin(), order.end(), 0);
-    std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+    std::stable_partition(order.begin(), order.end(), [&](int other) { return other != axis; });
     return order;
 }
 

@@ -49,8 +49,8 @@ std::vector<int> memoryOrder(const Shape& shape, const Strides& strides);
 /// The strides of an array with no gaps whose axes lie in this order.
 Strides stridesInOrder(const Shape& shape, const std::vector<int>& order);
 
-/// Batch, the spatial axes, channels.
-std::vector<int> channelsLastOrder(int rank);
+/// Row-major order, but for one axis that comes last. With axis 1, that is channels-last.
+std::vector<int> orderWithInnermost(int rank, int axis);
 
 /// Calls visit(offset) for each element, in row-major order.
 template <typename Visit>

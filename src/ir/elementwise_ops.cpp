@@ -42,6 +42,9 @@ constexpr auto equal = [](auto a, auto b, auto) -> decltype(a) { return a == b; 
 constexpr auto less = [](auto a, auto b, auto) -> decltype(a) { return a < b; };
 constexpr auto choose = [](auto condition, auto a, auto b) { return condition != 0 ? a : b; };
 
+// A vector condition must be as wide as what it chooses between.
+constexpr const char* selectExpression = "WIDE(convert_{3})({0}) != ({3})0 ? {1} : {2}";
+
 } // namespace
 
 const OpInfo& infoOf(Op op)
@@ -70,7 +73,7 @@ const OpInfo& infoOf(Op op)
         {Op::Max, {"max", 2, "LARGER({0}, {1})", "max({0}, {1})", larger, larger}},
         {Op::Equal, {"equal", 2, "{0} == {1}", "{0} == {1}", equal, equal}},
         {Op::Less, {"less", 2, "{0} < {1}", "{0} < {1}", less, less}},
-        {Op::Select, {"select", 3, "MASK({3}, {0}) ? {1} : {2}", "MASK({3}, {0}) ? {1} : {2}", choose, choose}},
+        {Op::Select, {"select", 3, selectExpression, selectExpression, choose, choose}},
     };
     return table.at(op);
 }

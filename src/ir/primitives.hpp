@@ -158,20 +158,23 @@ struct Opaque
 {
     enum class Schedule
     {
-        /// The template defines compute(), which gives all channels of one pixel. It can take fused work.
+        /// The template defines process(), which stores all channels of one pixel. It can take fused work.
         EachPixel,
         /// The template defines compute_tile(), which one work-group runs once and which fills `output`.
         OneGroup
     };
-    /// A path under opencl/.
-    std::string source;
+    /// How much local memory a OneGroup template has for each work-item, and once more for the group.
+    static constexpr int64_t scratchBytesPerWorkItem = 8;
+
+    /// Paths under opencl/.
+    std::vector<std::string> sources;
     Schedule schedule = Schedule::OneGroup;
     std::vector<std::string> inputNames;
     std::map<std::string, int64_t> constants;
+    /// Like constants, but kernel arguments unless the plan's sizes are pinned.
+    std::map<std::string, int64_t> sizes;
     /// The axis of the output that holds a pixel's channels.
     int channelAxis = 0;
-    /// The size of `workspace`, an array of ints in global memory.
-    int64_t workspaceInts = 0;
 };
 
 using Primitive = std::variant<Input, Constant, Elementwise, View, Reshape, Pad, Concat, Gather, Reduce, Convolution,

@@ -2,6 +2,7 @@
 
 #include "ir/fail.hpp"
 #include "ir/half.hpp"
+#include "ir/tensor_of.hpp"
 
 #include <cmath>
 #include <cstring>
@@ -72,7 +73,7 @@ std::vector<To> elementsAs(const HostTensor& tensor)
 }
 
 template <typename From>
-HostTensor tensorOf(TensorType type, const std::vector<From>& values)
+HostTensor convertAll(TensorType type, const std::vector<From>& values)
 {
     std::vector<std::byte> bytes(values.size() * byteSize(type.dtype));
     withElementType(type.dtype, [&](auto element) {
@@ -150,18 +151,17 @@ HostTensor HostTensor::fromBytes(TensorType type, std::vector<std::byte> bytes)
     if (bytes.size() != type.bytes())
         fail(ErrorCode::InvalidArgument, "a {} tensor has {} bytes, not {}", toString(type), type.bytes(),
              bytes.size());
-    const auto owner = std::make_shared<std::vector<std::byte>>(std::move(bytes));
-    return {std::move(type), {owner, owner->data()}};
+    return ir::tensorOf(std::move(type), std::move(bytes));
 }
 
 HostTensor HostTensor::fromReals(TensorType type, const std::vector<double>& values)
 {
-    return tensorOf(std::move(type), values);
+    return convertAll(std::move(type), values);
 }
 
 HostTensor HostTensor::fromIntegers(TensorType type, const std::vector<int64_t>& values)
 {
-    return tensorOf(std::move(type), values);
+    return convertAll(std::move(type), values);
 }
 
 std::vector<float> HostTensor::toFloats() const

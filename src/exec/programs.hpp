@@ -1,0 +1,22 @@
+#pragma once
+
+#include "device/check.hpp"
+#include "device/handles.hpp"
+#include "xmclrt/device.hpp"
+
+namespace xmclrt::exec {
+
+/// The one kernel of a generated program.
+KernelHandle makeKernel(Context& context, const std::string& source);
+
+/// Builds the programs side by side, so that makeKernel finds them ready.
+void buildAhead(Context& context, const std::vector<const std::string*>& sources);
+
+template <typename T>
+void setArgument(cl_kernel kernel, cl_uint position, const T& value)
+{
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a buffer is passed as its handle
+    check(clSetKernelArg(kernel, position, sizeof(T), &value), "clSetKernelArg");
+}
+
+} // namespace xmclrt::exec

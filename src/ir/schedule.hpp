@@ -1,0 +1,104 @@
+// A graph after layout and fusion: launches in order, each with the place of everything that it touches.
+#pragma once
+
+#include "ir/addressing.hpp"
+#include "ir/device_traits.hpp"
+
+namespace xmclrt::ir {
+
+/// These types are computed in FP32, and either can hold the other in memory.
+inline bool isSingleOrHalf(DType dtype)
+{
+    return dtype == DType::F32 || dtype == DType::F16;
+}
+
+/// What a graph is compiled for.
+struct Target
+{
+    DeviceTraits device;
+    /// Activations and weights are kept in half precision.
+    bool storesHalves = false;
+    /// Batch, image sizes and strides are compiled into the kernels, not passed to them.
+    bool pinsSizes = true;
+};
+
+/// One flat array.
+struct Storage
+{
+    enum class Kind
+    {
+        Workspace,
+        Constant,
+        Input,
+        InputByValue,
+        Output
+    };
+    Kind kind = Kind::Workspace;
+    /// The element type in memory, which for floats may differ from the tensor's own.
+    TensorType type;
+    /// Which of the graph's inputs or outputs.
+    int index = 0;
+    HostTensor constant;
+};
+
+/// A tensor and where it lies.
+struct Operand
+{
+    TensorType type;
+    int storage = 0;
+    Addressing addressing;
+    /// How many zeros follow the last element along `paddedAxis`. The launch that stores the tensor writes them.
+    int64_t zeroPadding = 0;
+    int paddedAxis = 0;
+};
+
+/// One value in the elementwise work that ends a launch.
+struct Term
+{
+    /// What the launch's heavy node computed.
+    struct Result
+    {
+    };
+    struct Apply
+    {
+        Op op = Op::Cast;
+        /// Positions of earlier terms.
+        std::vector<int> operands;
+    };
+    std::variant<Result, Operand, Apply> source;
+    DType dtype = DType::F32;
+};
+
+struct Step
+{
+    /// The heavy node; Elementwise if there is none.
+    Primitive primitive = Elementwise{};
+    std::vector<Operand> inputs;
+    /// Above 1, the first input is laid out for tensor cores: in halves, aligned, and padded to this many channels.
+    int64_t channelMultiple = 1;
+    /// The last one is stored.
+    std::vector<Term> terms;
+    Operand output;
+    /// The names of the model's nodes.
+    std::string name;
+};
+
+struct Schedule
+{
+    std::vector<Storage> storages;
+    std::vector<Step> steps;
+};
+
+/// All that a step reads, and last what it writes.
+std::vector<Operand> operandsOf(const Step& step);
+
+/// Whether every vector of `lanes` elements along an operand's contiguous axis starts on a multiple of its size.
+bool isAligned(const Operand& operand, const Storage& storage, int64_t lanes);
+
+/// Whether the elements along an axis are neighbours in memory.
+inline bool isContiguous(const Operand& operand, int axis)
+{
+    return operand.type.shape[axis] == 1 || operand.addressing.strides[axis] == 1;
+}
+
+} // namespace xmclrt::ir

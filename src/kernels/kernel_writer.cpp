@@ -1,0 +1,298 @@
+#include "kernels/kernel_writer.hpp"
+
+#include "ir/fail.hpp"
+#include "kernels/spelling.hpp"
+
+#include <array>
+
+namespace xmclrt::kernels {
+namespace {
+
+using namespace ir;
+
+/// Kernels count elements in 32 bits.
+void checkExtent(const Operand& operand)
+{
+    int64_t extent = 0;
+    for (int axis = 0; axis < operand.type.rank(); ++axis)
+        extent += (operand.type.shape[axis] - 1) * std::abs(operand.addressing.strides[axis]);
+    if (extent >= INT32_MAX)
+        fail(ErrorCode::Unsupported, "a tensor of shape {} spans more than {} elements", toString(operand.type.shape),
+             INT32_MAX);
+}
+
+std::string decoded(const std::string& bits, DType stored)
+{
+    return stored == DType::F16 ? "decode_halves(" + bits + ")" : bits;
+}
+
+std::string castExpression(const std::string& value, DType from, DType to)
+{
+    if (to == DType::Bool)
+        return fmt::format("WIDE(convert_uchar)({} != ({})0) & (uchar)1", value, computedType(from));
+    if (isFloat(from) && !isFloat(to))
+        return fmt::format("JOIN(WIDE(convert_{}), _sat)({})", computedType(to), value);
+    const std::string converted = fmt::format("WIDE(convert_{})({})", computedType(to), value);
+    return to == DType::F16 ? "decode_halves(encode_halves(" + converted + "))" : converted;
+}
+
+std::string applyExpression(const Term::Apply& apply, DType result, const std::vector<Term>& terms)
+{
+    std::array<std::string, 3> names;
+    for (std::size_t i = 0; i < apply.operands.size(); ++i)
+        names[i] = fmt::format("term{}", apply.operands[i]);
+    const DType dtype = terms[apply.operands.back()].dtype;
+    if (apply.op == Op::Cast)
+        return castExpression(names[0], dtype, result);
+
+    const OpInfo& info = infoOf(apply.op);
+    std::string expression = fmt::format(fmt::runtime(isFloat(dtype) ? info.floatExpression : info.integerExpression),
+                                         names[0], names[1], names[2], computedType(dtype));
+    if (isFloat(result))
+        return expression;
+    // Vector comparisons give -1 for true, and some integer functions change the type's sign.
+    return fmt::format("WIDE(convert_{})({}){}", computedType(result), expression,
+                       isComparison(apply.op) ? " & (uchar)1" : "");
+}
+
+} // namespace
+
+Strides broadcastStrides(const Operand& operand, const Shape& shape)
+{
+    return addressView(operand.addressing, broadcastView(operand.type.shape, shape)).strides;
+}
+
+KernelWriter::KernelWriter(const Job& job, Matrix matrix) : job_(job), matrix_(std::move(matrix))
+{
+    constant("LANES", lanes());
+    constant("IS_CPU", static_cast<int>(target().device.isCpu));
+    size("ROWS", rows());
+    if (matrix_.hasFixedColumns)
+        constant("COLUMNS", columns());
+    else
+        size("COLUMNS", columns());
+}
+
+DType KernelWriter::resultType() const
+{
+    for (const Term& term : job_.step.terms)
+        if (std::holds_alternative<Term::Result>(term.source))
+            return term.dtype;
+    return job_.step.output.type.dtype;
+}
+
+void KernelWriter::define(const std::string& name, const std::string& text)
+{
+    macros_ += fmt::format("#define {} {}\n", name, text);
+}
+
+void KernelWriter::constant(const std::string& name, int64_t value)
+{
+    define(name, fmt::format("{}", value));
+}
+
+void KernelWriter::size(const std::string& name, int64_t value)
+{
+    define(name, number(value));
+}
+
+std::string KernelWriter::number(int64_t value)
+{
+    if (target().pinsSizes)
+        return fmt::format("({})", static_cast<int32_t>(value));
+    std::string name = fmt::format("size{}", sizeArguments_++);
+    parameter("int", name);
+    arguments_.emplace_back(static_cast<int32_t>(value));
+    return name;
+}
+
+void KernelWriter::parameter(const std::string& type, const std::string& name)
+{
+    parameters_ += fmt::format("{} {}, ", type, name);
+    parameterNames_ += name + ", ";
+    kernelParameters_ += fmt::format("{}{} {}", kernelParameters_.empty() ? "" : ", ", type, name);
+}
+
+std::string KernelWriter::offsetOf(const std::string& index, const Shape& shape, const Strides& strides)
+{
+    // Evenly spaced neighbours merge into one run, which saves a division.
+    std::string sum = "0";
+    int64_t inner = 1;
+    const int64_t total = elementCount(shape);
+    for (std::size_t axis = shape.size(); axis > 0 && inner < total;)
+    {
+        while (shape[--axis] == 1)
+        {
+        }
+        const int64_t stride = strides[axis];
+        int64_t length = shape[axis];
+        while (axis > 0 && (shape[axis - 1] == 1 || strides[axis - 1] == stride * length))
+            length *= shape[--axis];
+        if (stride != 0)
+        {
+            const std::string divide = inner > 1 ? " / " + number(inner) : "";
+            const std::string wrap = inner * length < total ? " % " + number(length) : "";
+            sum += fmt::format(" + (int)((uint)({}){}{}) * {}", index, divide, wrap, number(stride));
+        }
+        inner *= length;
+    }
+    return sum;
+}
+
+std::string KernelWriter::columnStride(const Strides& strides)
+{
+    const int64_t stride = strides[matrix_.columnAxis()];
+    return stride == 0 || stride == 1 ? std::to_string(stride) : number(stride);
+}
+
+std::string KernelWriter::offsetInMatrix(const Strides& strides, const std::string& columnStride)
+{
+    Shape rowShape;
+    Strides rowStrides;
+    for (const int axis : matrix_.order)
+        if (axis != matrix_.columnAxis())
+        {
+            rowShape.push_back(job_.outputShape()[axis]);
+            rowStrides.push_back(strides[axis]);
+        }
+    return fmt::format("({} + (column) * {})", offsetOf("row", rowShape, rowStrides), columnStride);
+}
+
+void KernelWriter::coordinate(const std::string& name, int axis)
+{
+    Strides strides(job_.outputShape().size());
+    strides[axis] = 1;
+    define(name + "(row, column)", offsetInMatrix(strides, axis == matrix_.columnAxis() ? "1" : "0"));
+}
+
+void KernelWriter::offsets(const std::string& name, const Shape& shape, const Strides& strides)
+{
+    define(name + "(index)", "(" + offsetOf("index", shape, strides) + ")");
+}
+
+void KernelWriter::noteType(DType dtype)
+{
+    if (dtype == DType::F64 && !target().device.hasFp64)
+        fail(ErrorCode::Unsupported, "'{}' computes in float64, which this device lacks; export the model in float32",
+             job_.step.name);
+    storedTypes_.insert(storedType(dtype));
+}
+
+void KernelWriter::pointer(const std::string& name, const Operand& operand, bool isWritten)
+{
+    checkExtent(operand);
+    const Storage& storage = job_.storageOf(operand);
+    noteType(storage.type.dtype);
+    const char* qualifier = isWritten ? "" : "const ";
+    const std::string type = fmt::format("__global {}{}*", qualifier, storedType(storage.type.dtype));
+    parameters_ += fmt::format("{} restrict {}, ", type, name);
+    parameterNames_ += name + ", ";
+    kernelParameters_ += fmt::format("{0}__global {1}uchar* restrict {2}_buffer, ulong {2}_offset",
+                                     kernelParameters_.empty() ? "" : ", ", qualifier, name);
+    kernelPointers_ += fmt::format("\\\n    {0} {1} = ({0})({1}_buffer + {1}_offset);", type, name);
+    arguments_.emplace_back(StorageArgument{operand.storage, operand.addressing.offset *
+                                                                 static_cast<int64_t>(byteSize(storage.type.dtype))});
+    if (!isWritten)
+        define("load_one_" + name + "(offset)",
+               fmt::format("{}({}[offset])", storage.type.dtype == DType::F16 ? "decode_half" : "", name));
+}
+
+/// Defines name_at, and returns the arguments that read_type and write_type take to reach `offset`.
+std::string KernelWriter::accessArguments(const std::string& name, const Operand& operand, const Strides& strides)
+{
+    const std::string stride = toUpper(name) + "_COLUMN_STRIDE";
+    define(stride, matrix_.order.empty() ? "1" : columnStride(strides));
+    define(name + "_at(row, column)", offsetInMatrix(strides, stride));
+    const bool aligned = matrix_.vectorsAreAligned && isAligned(operand, job_.storageOf(operand), lanes());
+    return fmt::format("{} + (offset), {}, lanes, {}", name, stride, aligned);
+}
+
+void KernelWriter::operand(const std::string& name, const Operand& operand, const Strides& strides)
+{
+    pointer(name, operand, false);
+    const DType stored = job_.storageOf(operand).type.dtype;
+    const std::string read = fmt::format("read_{}({})", storedType(stored), accessArguments(name, operand, strides));
+    define("load_" + name + "(offset, lanes)", decoded(read, stored));
+}
+
+void KernelWriter::array(const std::string& name, const Operand& operand)
+{
+    const Storage& storage = job_.storageOf(operand);
+    if (storage.kind == Storage::Kind::InputByValue)
+    {
+        parameter(fmt::format("{}{}", storedType(storage.type.dtype), storage.type.elements()), name);
+        arguments_.emplace_back(StorageArgument{operand.storage, 0});
+        return;
+    }
+    pointer(name, operand, false);
+    for (int axis = 0; axis < operand.type.rank(); ++axis)
+        size(fmt::format("{}_STRIDE_{}", toUpper(name), axis), operand.addressing.strides[axis]);
+}
+
+void KernelWriter::table(const std::string& name, DType dtype, Table table)
+{
+    noteType(dtype);
+    parameter(fmt::format("__global const {}* restrict", storedType(dtype)), name);
+    arguments_.emplace_back(std::move(table));
+    define("load_" + name + "(offset)",
+           decoded(fmt::format("read_{}({} + (offset), 1, LANES, true)", storedType(dtype), name), dtype));
+}
+
+std::string KernelWriter::expressionOf(const Term& term, const std::string& operandName)
+{
+    noteType(term.dtype);
+    if (const auto* apply = std::get_if<Term::Apply>(&term.source))
+        return applyExpression(*apply, term.dtype, job_.step.terms);
+    const auto* read = std::get_if<Operand>(&term.source);
+    if (read == nullptr)
+        return "result";
+    const Storage& storage = job_.storageOf(*read);
+    if (storage.kind == Storage::Kind::Constant && storage.type.elements() == 1)
+        return literal(storage.constant);
+    operand(operandName, *read, broadcastStrides(*read, job_.outputShape()));
+    return fmt::format("load_{0}({0}_at(row, column), lanes)", operandName);
+}
+
+/// Defines the macros that common/store.cl is made of.
+void KernelWriter::defineStore()
+{
+    const std::vector<Term>& terms = job_.step.terms;
+    std::string statements;
+    for (std::size_t i = 0; i < terms.size(); ++i)
+        statements += fmt::format("\\\n    const WIDE({}) term{} = {};", computedType(terms[i].dtype), i,
+                                  expressionOf(terms[i], fmt::format("operand{}", i)));
+    define("SCALAR", computedType(resultType()));
+    define("FUSED_WORK", statements);
+
+    const Operand& output = job_.step.output;
+    const DType stored = job_.storageOf(output).type.dtype;
+    pointer("output", output, true);
+    define("write_output(offset, lanes)",
+           fmt::format("write_{}({}(term{}), {})", storedType(stored), stored == DType::F16 ? "encode_halves" : "",
+                       terms.size() - 1, accessArguments("output", output, output.addressing.strides)));
+    constant("ZERO_PADDING", output.zeroPadding);
+    if (output.zeroPadding > 0)
+    {
+        coordinate("padded_coordinate", output.paddedAxis);
+        constant("PADDED_LENGTH", output.type.shape[output.paddedAxis]);
+    }
+}
+
+Launch KernelWriter::finish(const std::vector<std::string>& templates, const Grid& grid)
+{
+    defineStore();
+    constant("GROUP_SIZE", grid.groupSize);
+    constant("SCRATCH_BYTES", grid.scratchBytes);
+    define("PARAMETERS", parameters_ + "__local uchar* scratch");
+    define("ARGUMENTS", parameterNames_ + "scratch");
+    define("KERNEL_PARAMETERS", kernelParameters_);
+    define("KERNEL_POINTERS", kernelPointers_);
+
+    std::string source = macros_ + sourceOf({"common/vectors.cl", "common/math.cl"});
+    for (const std::string& type : storedTypes_)
+        source += fmt::format("DEFINE_ACCESS({})\n", type);
+    source += sourceOf({"common/store.cl"}) + sourceOf(templates) + sourceOf({"common/kernel.cl"});
+    return {std::move(source), std::move(arguments_), grid.tiles, grid.groupSize};
+}
+
+} // namespace xmclrt::kernels

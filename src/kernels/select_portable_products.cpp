@@ -1,0 +1,81 @@
+// Convolutions and matrix products of any rank, type and layout, with weights that need not be constant.
+#include "kernels/items.hpp"
+#include "kernels/selectors.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace xmclrt::kernels {
+namespace {
+
+using namespace ir;
+
+Launch describeConvolution(const Job& job)
+{
+    const Convolution& convolution = *job.as<Convolution>();
+    const Operand& input = job.step.inputs[0];
+    const Operand& weights = job.step.inputs[1];
+    const int rank = input.type.rank();
+
+    KernelWriter writer(job, {orderWithInnermost(rank, 1), 1, true});
+    writer.array("input", input);
+    writer.array("weights", weights);
+    writer.coordinate("coordinate_0", 0);
+    writer.constant("RANK", rank);
+    writer.constant("GROUP_CHANNELS", weights.type.shape[1]);
+    writer.constant("GROUP_COLUMNS", writer.columns() / convolution.groups);
+    for (int axis = 2; axis < rank; ++axis)
+    {
+        const WindowAxis& window = convolution.window[axis - 2];
+        writer.coordinate(fmt::format("coordinate_{}", axis), axis);
+        writer.size(fmt::format("LENGTH_{}", axis), input.type.shape[axis]);
+        writer.constant(fmt::format("TAPS_{}", axis), window.size);
+        writer.constant(fmt::format("STEP_{}", axis), window.stride);
+        writer.constant(fmt::format("DILATION_{}", axis), window.dilation);
+        writer.size(fmt::format("PAD_{}", axis), window.padBefore);
+    }
+    return finishForItems(writer, {"common/convolution.cl"},
+                          {writer.rows(), writer.columns(), weights.type.elements() / writer.columns()});
+}
+
+Launch describeMatMul(const Job& job, const Matrix& matrix)
+{
+    const Operand& left = job.step.inputs[0];
+    const Operand& right = job.step.inputs[1];
+    const int64_t depth = left.type.shape.back();
+    Shape leftShape = job.outputShape();
+    Shape rightShape = job.outputShape();
+    leftShape.back() = rightShape[rightShape.size() - 2] = depth;
+    Strides leftStrides = broadcastStrides(left, leftShape);
+    Strides rightStrides = broadcastStrides(right, rightShape);
+
+    KernelWriter writer(job, matrix);
+    writer.size("DEPTH", depth);
+    writer.size("LEFT_DEPTH_STRIDE", std::exchange(leftStrides.back(), 0));
+    writer.size("RIGHT_DEPTH_STRIDE", std::exchange(rightStrides[rightStrides.size() - 2], 0));
+    writer.operand("left", left, leftStrides);
+    writer.operand("right", right, rightStrides);
+    return finishForItems(writer, {"common/matmul.cl"}, {writer.rows(), writer.columns(), depth});
+}
+
+} // namespace
+
+Candidates selectPortableConvolution(const Job& job)
+{
+    if (job.as<Convolution>() == nullptr)
+        return {};
+    return {{"convolution", [job] { return describeConvolution(job); }}};
+}
+
+Candidates selectPortableMatMul(const Job& job)
+{
+    if (job.as<MatMul>() == nullptr)
+        return {};
+    const int rank = job.step.output.type.rank();
+    return wideAndScalar("matmul", job,
+                         {orderWithInnermost(rank, rank - 1), lanesFor(job.target, job.outputShape().back())},
+                         describeMatMul);
+}
+
+} // namespace xmclrt::kernels

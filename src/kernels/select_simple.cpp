@@ -1,0 +1,83 @@
+// Templates that read each operand at one place for each output: elementwise work, gathers and opaque nodes.
+#include "kernels/items.hpp"
+#include "kernels/selectors.hpp"
+
+namespace xmclrt::kernels {
+namespace {
+
+using namespace ir;
+
+Launch describeMap(const Job& job, const Matrix& matrix)
+{
+    KernelWriter writer(job, matrix);
+    return finishForItems(writer, {"common/map.cl"}, {writer.rows(), writer.columns()});
+}
+
+Launch describeGather(const Job& job, const Matrix& matrix)
+{
+    const int axis = job.as<Gather>()->axis;
+    const Operand& data = job.step.inputs[0];
+    const Operand& indices = job.step.inputs[1];
+
+    // The indices' axes take the place of the gathered one.
+    Strides dataStrides = data.addressing.strides;
+    dataStrides.insert(dataStrides.erase(dataStrides.begin() + axis), indices.type.shape.size(), 0);
+    Strides indexStrides(dataStrides.size());
+    std::copy(indices.addressing.strides.begin(), indices.addressing.strides.end(), indexStrides.begin() + axis);
+
+    KernelWriter writer(job, matrix);
+    writer.operand("data", data, dataStrides);
+    writer.operand("indices", indices, indexStrides);
+    writer.size("AXIS_LENGTH", data.type.shape[axis]);
+    writer.size("AXIS_STRIDE", data.addressing.strides[axis]);
+    return finishForItems(writer, {"common/gather.cl"}, {writer.rows(), writer.columns()});
+}
+
+Launch describeOpaque(const Job& job)
+{
+    const Opaque& opaque = *job.as<Opaque>();
+    const bool isOneGroup = opaque.schedule == Opaque::Schedule::OneGroup;
+    const int rank = job.step.output.type.rank();
+    KernelWriter writer(job, {orderWithInnermost(rank, opaque.channelAxis), isOneGroup ? 1 : 4, !isOneGroup});
+    for (std::size_t i = 0; i < opaque.inputNames.size(); ++i)
+        writer.array(opaque.inputNames[i], job.step.inputs[i]);
+    for (const auto& [name, value] : opaque.constants)
+        writer.constant(name, value);
+    for (const auto& [name, value] : opaque.sizes)
+        writer.size(name, value);
+    if (!isOneGroup)
+        return finishForItems(writer, opaque.sources, {writer.rows(), writer.columns(), 4});
+
+    const int groupSize = job.target.device.isCpu ? 1 : groupSizeFor(job.target.device, 256);
+    return writer.finish(opaque.sources, {1, groupSize, (groupSize + 1) * Opaque::scratchBytesPerWorkItem});
+}
+
+} // namespace
+
+Candidates selectMap(const Job& job)
+{
+    return job.as<Elementwise>() != nullptr ? wideAndScalar("map", job, matrixInMemoryOrder(job), describeMap)
+                                            : Candidates{};
+}
+
+Candidates selectGather(const Job& job)
+{
+    const auto* gather = job.as<Gather>();
+    if (gather == nullptr)
+        return {};
+    Matrix matrix = matrixInMemoryOrder(job);
+    const int indexAxis = matrix.columnAxis() - gather->axis;
+    if (indexAxis >= 0 && indexAxis < job.step.inputs[1].type.rank())
+        matrix.lanes = 1;
+    return wideAndScalar("gather", job, matrix, describeGather);
+}
+
+Candidates selectOpaque(const Job& job)
+{
+    if (job.as<Opaque>() == nullptr)
+        return {};
+    const std::string& path = job.as<Opaque>()->sources.back();
+    return {{path.substr(0, path.rfind('.')), [job] { return describeOpaque(job); }}};
+}
+
+} // namespace xmclrt::kernels

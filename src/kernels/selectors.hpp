@@ -1,0 +1,21 @@
+// Each of these returns the candidates of one template, or none if the template does not suit the job.
+#pragma once
+
+#include "kernels/candidates.hpp"
+
+namespace xmclrt::kernels {
+
+Candidates selectDepthwise(const Job& job);
+Candidates selectTensorCoreGemm(const Job& job);
+Candidates selectCpuGemm(const Job& job);
+Candidates selectGpuGemm(const Job& job);
+Candidates selectPortableConvolution(const Job& job);
+Candidates selectPortableMatMul(const Job& job);
+Candidates selectMap(const Job& job);
+Candidates selectGather(const Job& job);
+Candidates selectResample(const Job& job);
+Candidates selectReduce(const Job& job);
+Candidates selectSoftmax(const Job& job);
+Candidates selectOpaque(const Job& job);
+
+} // namespace xmclrt::kernels

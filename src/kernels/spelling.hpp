@@ -1,0 +1,23 @@
+// How types and numbers are written in OpenCL C.
+#pragma once
+
+#include "xmclrt/tensor.hpp"
+
+namespace xmclrt::kernels {
+
+/// The type that arithmetic is done in.
+std::string computedType(DType dtype);
+
+/// The type of an element in memory. Halves are held as their bits, which needs no extension.
+std::string storedType(DType dtype);
+
+/// The exact value of a tensor's only element, in its computed type.
+std::string literal(const HostTensor& scalar);
+std::string literal(double value, DType dtype);
+
+std::string toUpper(std::string name);
+
+/// The text of files under opencl/, one after another.
+std::string sourceOf(const std::vector<std::string>& paths);
+
+} // namespace xmclrt::kernels

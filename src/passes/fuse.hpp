@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ir/graph.hpp"
+
+namespace xmclrt::passes {
+
+/// Whether the node does work. Inputs, constants, views and concatenations only say where elements lie.
+bool needsLaunch(const ir::Node& node);
+
+/// Splits the work into launches, each of at most one heavy node and the elementwise nodes that follow it.
+/// Returns, for each value that a launch stores, the launch's nodes in order. It is empty for every other value.
+std::vector<std::vector<ir::Value>> fuse(const ir::Graph& graph);
+
+} // namespace xmclrt::passes

@@ -1,0 +1,53 @@
+#include "passes/layout_needs.hpp"
+
+namespace xmclrt::passes {
+namespace {
+
+using namespace ir;
+
+/// Tensor cores are fed 16 bytes at a time.
+constexpr int64_t halvesPerFetch = 8;
+
+/// Two pixels of an image with few channels can share one fetch, if every window starts on the same side of a pair.
+bool canPairPixels(const Shape& input, const WindowAxis& across)
+{
+    return input[1] <= halvesPerFetch / 2 && input.back() % 2 == 0 && across.stride % 2 == 0 && across.dilation == 1;
+}
+
+} // namespace
+
+std::optional<LayoutNeeds> layoutNeedsOf(const Graph& graph, const Node& node, const Target& target)
+{
+    const auto* convolution = node.as<Convolution>();
+    const bool isDenseLayer = node.is<MatMul>() && graph[node.inputs[1]].type.rank() == 2;
+    const bool isLayer = isDenseLayer || (convolution != nullptr && convolution->window.size() <= 2);
+    if (!isLayer || !graph[node.inputs[1]].is<Constant>() || !isSingleOrHalf(node.type.dtype))
+        return std::nullopt;
+
+    const Shape& input = graph[node.inputs[0]].type.shape;
+    LayoutNeeds needs{isDenseLayer ? static_cast<int>(input.size()) - 1 : 1};
+    if (!isDenseLayer && convolution->groups > 1)
+        return needs;
+    if (target.device.hasTensorCores && target.storesHalves)
+        needs.multiple =
+            !isDenseLayer && canPairPixels(input, convolution->window.back()) ? halvesPerFetch / 2 : halvesPerFetch;
+    else
+        needs.maxStride = input[needs.innerAxis] <= 4 ? INT64_MAX : 2;
+    return needs;
+}
+
+bool satisfies(const Operand& operand, const Storage& storage, const LayoutNeeds& needs)
+{
+    const int64_t length = operand.type.shape[needs.innerAxis];
+    const int64_t stride = length == 1 ? 1 : operand.addressing.strides[needs.innerAxis];
+    if (needs.multiple == 1)
+        return stride >= 1 && stride <= needs.maxStride;
+
+    const int64_t paddedLength = length + (operand.paddedAxis == needs.innerAxis ? operand.zeroPadding : 0);
+    const bool pairsTouch = needs.multiple == halvesPerFetch || (operand.addressing.strides.back() == needs.multiple &&
+                                                                 operand.addressing.offset % halvesPerFetch == 0);
+    return stride == 1 && storage.type.dtype == DType::F16 && isAligned(operand, storage, needs.multiple) &&
+           paddedLength % needs.multiple == 0 && pairsTouch;
+}
+
+} // namespace xmclrt::passes

@@ -1,0 +1,39 @@
+#include "passes/rewriter.hpp"
+
+namespace xmclrt::passes {
+
+ir::Graph Rewriter::rewrite(const ir::Graph& graph, std::vector<Pattern> patterns)
+{
+    Rewriter rewriter;
+    rewriter.patterns_ = std::move(patterns);
+    std::vector<std::vector<ir::Value>> readers = ir::consumersOf(graph);
+    for (const ir::Value output : graph.outputs)
+        readers[output].push_back(output);
+
+    std::vector<ir::Value> renamed;
+    for (ir::Value value = 0; value < graph.size(); ++value)
+    {
+        ir::Node node = graph[value];
+        for (ir::Value& input : node.inputs)
+            input = renamed[input];
+        const ir::Value result = renamed.emplace_back(rewriter.add(node));
+        rewriter.uses_.resize(std::max<std::size_t>(rewriter.uses_.size(), result + 1));
+        rewriter.uses_[result] += readers[value].size();
+    }
+
+    std::vector<ir::Value> outputs = graph.outputs;
+    for (ir::Value& output : outputs)
+        output = renamed[output];
+    return std::move(rewriter.builder_).finish(std::move(outputs));
+}
+
+ir::Value Rewriter::add(const ir::Node& node)
+{
+    builder_.setName(node.name);
+    for (const Pattern pattern : patterns_)
+        if (const std::optional<ir::Value> replacement = pattern(*this, node))
+            return *replacement;
+    return builder_.add(node.primitive, node.inputs, node.type);
+}
+
+} // namespace xmclrt::passes
