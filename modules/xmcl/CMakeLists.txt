@@ -24,12 +24,13 @@ foreach(program opencv_test_xmcl opencv_perf_xmcl)
   if(TARGET ${program})
     set_target_properties(${program} PROPERTIES CXX_STANDARD 17)
     target_include_directories(${program} PRIVATE "${xmcl_root}/test" "${xmcl_root}/test/support")
-    target_compile_definitions(${program} PRIVATE
-      CL_TARGET_OPENCL_VERSION=120 $<$<BOOL:${HAVE_FFMPEG}>:XMCL_WITH_VIDEOIO>)
+    target_compile_definitions(${program} PRIVATE $<$<BOOL:${HAVE_FFMPEG}>:XMCL_WITH_VIDEOIO>)
+    # The tests write their models with the runtime's tensors, which the module hides.
+    target_link_libraries(${program} PRIVATE xmclrt)
   endif()
 endforeach()
 
 if(TARGET opencv_test_xmcl)
   add_subdirectory("${xmcl_root}/test/layer" layer)
-  target_link_libraries(opencv_test_xmcl PRIVATE xmcl_test_layer ${XMCL_LIBRARY_OpenCL})
+  target_link_libraries(opencv_test_xmcl PRIVATE xmcl_test_layer)
 endif()
