@@ -1,0 +1,56 @@
+"""Calls the xmcl command."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+class CommandError(RuntimeError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(f"exit status {status}: {message}")
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Xmcl:
+    path: Path
+    precision: str = "fp32"
+    # As for --device. Empty leaves the choice to xmcl.
+    device: str = ""
+
+    def devices(self) -> list[dict[str, Any]]:
+        return json.loads(self._call("devices", "--json"))
+
+    def infer(self, model: Path, inputs: Mapping[str, np.ndarray]) -> list[np.ndarray]:
+        with tempfile.TemporaryDirectory() as folder:
+            output = Path(folder, "output")
+            arguments = ["--output", str(output)]
+            for index, (name, array) in enumerate(inputs.items()):
+                file = Path(folder, f"{index}.npy")
+                np.save(file, np.asarray(array, order="C"))
+                arguments += ["--input", f"{name}={file}"]
+            self._run_model("infer", model, arguments)
+            return [np.load(file) for file in sorted(output.iterdir(), key=lambda file: int(file.stem))]
+
+    def median_ms(self, model: Path, inputs: Mapping[str, np.ndarray]) -> float:
+        """Times the model on inputs of the same shapes as these."""
+        arguments = ["--json"]
+        for name, array in inputs.items():
+            arguments += ["--shape", f"{name}={'x'.join(map(str, array.shape))}"]
+        return json.loads(self._run_model("bench", model, arguments))["median_ms"]
+
+    def _run_model(self, command: str, model: Path, arguments: list[str]) -> str:
+        device = ["--device", self.device] if self.device else []
+        return self._call(command, str(model), "--precision", self.precision, *device, *arguments)
+
+    def _call(self, *arguments: str) -> str:
+        result = subprocess.run([self.path, *arguments], capture_output=True, text=True)
+        if result.returncode != 0:
+            raise CommandError(result.returncode, result.stderr.strip())
+        return result.stdout
