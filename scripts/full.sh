@@ -38,6 +38,11 @@ test_on_conda_driver() (
     run_tests "$build"
 )
 
+step_slow_tests() {
+    "$root/scripts/build.sh"
+    XMCL_BIN=$build/bin/xmcl "$venv/bin/pytest" --quiet -m slow "$root/test"
+}
+
 step_sanitizers() {
     LSAN_OPTIONS=suppressions=$root/test/support/driver_leaks.txt:print_suppressions=0 \
         UBSAN_OPTIONS=print_stacktrace=1 \
@@ -64,7 +69,7 @@ step_runtime_only() {
     refuse_libraries runtime_only libopencv
 }
 
-known=(sanitizers pocl intel no_videoio runtime_only)
+known=(slow_tests sanitizers pocl intel no_videoio runtime_only)
 (($# > 0)) || set -- "${known[@]}"
 for step in "$@"; do
     if ! declare -F "step_$step" >/dev/null; then
