@@ -1,0 +1,74 @@
+#include "test_precomp.hpp"
+
+#include "best_device.hpp"
+
+#include <CL/cl.h>
+
+#include <future>
+
+namespace opencv_test {
+
+Mat randomArray(const std::vector<int>& sizes, int type, double limit, int seed)
+{
+    Mat array(sizes, type);
+    RNG(seed).fill(array, RNG::UNIFORM, 0, limit);
+    return array;
+}
+
+testing::AssertionResult isNear(InputArray actual, const Mat& expected, double tolerance)
+{
+    const Mat values = actual.getMat();
+    if (values.type() != expected.type() || values.size != expected.size)
+        return testing::AssertionFailure() << "got " << values.size << " of " << typeToString(values.type())
+                                           << ", expected " << expected.size << " of " << typeToString(expected.type());
+    Mat actualReals, expectedReals;
+    values.convertTo(actualReals, CV_64F);
+    expected.convertTo(expectedReals, CV_64F);
+    for (size_t i = 0; i < values.total() * values.channels(); ++i)
+    {
+        const double got = actualReals.ptr<double>()[i];
+        const double wanted = expectedReals.ptr<double>()[i];
+        if (!(std::abs(got - wanted) <= tolerance))
+            return testing::AssertionFailure() << "element " << i << " is " << got << ", expected " << wanted;
+    }
+    return testing::AssertionSuccess();
+}
+
+testing::AssertionResult failsWith(const std::function<void()>& action, const std::string& words)
+{
+    try
+    {
+        action();
+    }
+    catch (const cv::Exception& error)
+    {
+        if (error.err.find(words) != std::string::npos)
+            return testing::AssertionSuccess();
+        return testing::AssertionFailure() << "the message is: " << error.err;
+    }
+    return testing::AssertionFailure() << "nothing was thrown";
+}
+
+void onThread(const std::function<void()>& action)
+{
+    std::async(std::launch::async, action).get();
+}
+
+void withoutOpenCVDevice(const std::function<void()>& action)
+{
+    onThread([&] {
+        ocl::setUseOpenCL(false);
+        action();
+    });
+}
+
+ocl::OpenCLExecutionContext makeOtherContext()
+{
+    const auto device = static_cast<cl_device_id>(getCurrentDevice().handle);
+    const cl_context handle = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+    const ocl::Context context = ocl::Context::fromHandle(handle);
+    clReleaseContext(handle);
+    return ocl::OpenCLExecutionContext::create(context, context.device(0));
+}
+
+} // namespace opencv_test

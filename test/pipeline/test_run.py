@@ -1,0 +1,142 @@
+"""`xmcl run` as a user meets it, with a classifier that names a frame's strongest colour."""
+
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnx
+import onnx.parser
+import pytest
+from host_pipeline import read_frames
+from run_command import XMCL, needs_run, parse_lines, run
+
+pytestmark = needs_run
+
+COLOURS = ("colours.onnx", "--preset", "imagenet")
+RED, GREEN, BLUE = (0, 0, 255), (0, 255, 0), (255, 0, 0)
+
+
+def write_video(path: str, colours: list[tuple[int, int, int]]) -> None:
+    writer = cv2.VideoWriter(path, cv2.VideoWriter.fourcc(*"MJPG"), 10, (160, 120))
+    for colour in colours:
+        writer.write(np.full((120, 160, 3), colour, np.uint8))
+    writer.release()
+
+
+def shapes_in(video: str) -> list[tuple[int, ...]]:
+    return [frame.shape for frame in read_frames(Path(video))]
+
+
+@pytest.fixture(autouse=True)
+def working_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    graph = "g (float[1,3,32,32] x) => (float[1,3] y) { mean = GlobalAveragePool(x) y = Flatten(mean) }"
+    onnx.save(onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["" : 13]> {graph}'), "colours.onnx")
+    write_video("clip.avi", [RED, GREEN, BLUE])
+    cv2.imwrite("photo.PNG", np.full((91, 75, 3), GREEN, np.uint8))
+
+
+def test_sources_run_in_turn_and_frames_count_for_each() -> None:
+    result = run(*COLOURS, "clip.avi", "photo.PNG", "clip.avi", "--frames", "2", "--json", "out.jsonl")
+    lines = parse_lines(Path("out.jsonl").read_text())
+    best = [(line["source"], line["frame"], line["classes"][0]["class"]) for line in lines]
+    assert best == [(0, 0, 0), (0, 1, 1), (1, 0, 1), (2, 0, 0), (2, 1, 1)]
+    assert result.stdout == ""
+    assert "Device: " in result.stderr and "5 frames at " in result.stderr
+
+
+@pytest.mark.parametrize("name", ["out.avi", "OUT.MP4", "out.mov", "out.mkv"])
+def test_the_video_holds_every_frame_at_the_first_size(name: str) -> None:
+    run(*COLOURS, "clip.avi", "photo.PNG", "--video", name)
+    assert shapes_in(name) == [(120, 160, 3)] * 4
+    assert cv2.VideoCapture(name).get(cv2.CAP_PROP_FPS) == 10
+
+
+def test_an_image_is_annotated_as_an_image() -> None:
+    run(*COLOURS, "photo.PNG", "--video", "out.PNG")
+    changed = (cv2.imread("out.PNG") != cv2.imread("photo.PNG")).any(axis=2)
+    assert changed[0].any() and not changed[-1].any()
+
+
+def test_labels_stay_text() -> None:
+    Path("labels.txt").write_bytes('\ufeff"red" \\ {é}\r\n007\r\n'.encode() + b"bl\xfce\r\n\r\n\n")
+    lines = parse_lines(run(*COLOURS, "clip.avi", "--labels", "labels.txt", "--json", "-").stdout)
+    assert [line["classes"][0]["label"] for line in lines] == ['"red" \\ {é}', "007", "bl\ufffde"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["missing.onnx", "clip.avi", "--preset", "imagenet"], "missing.onnx"),
+        (["colours.onnx", "clip.avi", "--preset", "yolo"], "yolox"),
+        (["colours.onnx", "clip.avi", "--preset", "yolox"], "1x3"),
+        ([*COLOURS, "clip.avi", "missing.avi"], "'missing.avi': there is no such file"),
+        ([*COLOURS, "colours.onnx"], "not a video or image"),
+        ([*COLOURS, "."], "folder"),
+        ([*COLOURS, "clip.avi", "--labels", "missing.txt"], "missing.txt"),
+        ([*COLOURS, "clip.avi", "--labels", "photo.PNG"], "not UTF-8 text"),
+        ([*COLOURS, "clip.avi", "--nms", "0.5"], "for detectors"),
+        ([*COLOURS, "clip.avi", "--device", "no such device"], "no such device"),
+    ],
+)
+def test_a_failure_names_its_cause_and_keeps_earlier_outputs(arguments: list[str], words: str) -> None:
+    outputs = [Path("out.jsonl"), Path("out.avi")]
+    for output in outputs:
+        output.write_text("earlier")
+    assert words in run(*arguments, "--json", "out.jsonl", "--video", "out.avi", status=1).stderr
+    assert [output.read_text() for output in outputs] == ["earlier", "earlier"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--video", "./clip.avi"], "would overwrite"),
+        (["--video", "link.avi"], "would overwrite"),
+        (["--json", "colours.onnx"], "would overwrite"),
+        (["--json", "same.avi", "--video", "same.avi"], "would overwrite"),
+        (["--video", "out.avi", "--json", "missing/out.jsonl"], "No such file"),
+        (["--video", "out.txt"], ".avi"),
+        (["--video", "out.jpg"], "one frame"),
+    ],
+)
+def test_a_bad_output_changes_no_file(arguments: list[str], words: str) -> None:
+    Path("link.avi").symlink_to("clip.avi")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert words in run(*COLOURS, "clip.avi", *arguments, status=1).stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize(("option", "name"), [("--json", "out.jsonl"), ("--video", "out.avi"), ("--video", "out.mp4")])
+def test_a_full_disk_is_reported(option: str, name: str) -> None:
+    def limit_file_size() -> None:
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    write_video("long.avi", [RED, GREEN, BLUE] * 600)
+    # So that the limit cannot hit the driver's own files.
+    run(*COLOURS, "clip.avi")
+    assert name in run(*COLOURS, "long.avi", option, name, status=1, preexec_fn=limit_file_size).stderr
+
+
+def test_a_video_that_is_cut_short_gets_a_warning() -> None:
+    write_video("long.avi", [RED] * 100)
+    whole = Path("long.avi").read_bytes()
+    Path("long.avi").write_bytes(whole[: len(whole) // 2])
+    assert "of 100 frames" in run(*COLOURS, "long.avi").stderr
+
+
+def test_ctrl_c_finishes_the_files() -> None:
+    write_video("long.avi", [RED] * 2000)
+    lines = Path("out.jsonl")
+    with subprocess.Popen(
+        [XMCL, "run", *COLOURS, *["long.avi"] * 20, "--json", lines, "--video", "out.mp4"]
+    ) as process:
+        while not lines.exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == 0
+    assert 0 < len(parse_lines(lines.read_text())) == len(shapes_in("out.mp4")) < 40_000
