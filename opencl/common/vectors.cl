@@ -21,8 +21,10 @@
 #define STORE_LANES(value, pointer) WIDE(vstore)(value, 0, pointer)
 #endif
 
-// How many of a vector's lanes lie before `end`. Where all vectors are whole, the compiler sees that.
-#define LANES_BEFORE(end, column) ((end) % LANES == 0 ? LANES : min(LANES, (end) - (column)))
+// How many of a vector's lanes lie before `end`. As a choice between two constants, it leaves the compiler one test for
+// a whole vector, or none, where min() would leave one for each lane.
+#define LANES_BEFORE(end, column)                                                                                      \
+    ((end) % LANES == 0 || ((end) > LANES && (column) + LANES <= (end)) ? LANES : (end) % LANES)
 
 typedef SCALAR Scalar;
 typedef WIDE(SCALAR) Vector;
