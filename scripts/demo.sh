@@ -29,8 +29,7 @@ model=${1:-$demo/resnet18.onnx}
 video=${2:-$opencv_data/vtest.avi}
 if (($# == 0)) && [[ ! -f $model ]]; then
     install_python_packages requirements.txt
-    "$venv/bin/python" "$root/scripts/make_resnet18.py" "$model.partial"
-    mv "$model.partial" "$model"
+    "$venv/bin/python" "$root/scripts/make_resnet18.py" "$model"
 fi
 
 preset=${3:-$(preset_for "$model")}
