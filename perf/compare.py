@@ -1,0 +1,101 @@
+#!/usr/bin/env python3
+"""Times xmcl and its peers in one run, checks xmcl's outputs against ONNX Runtime, and prints a Markdown table.
+
+A speed above 1× means that xmcl is the faster. The exit status is 1 if an output is outside the error bound.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT / "scripts"))
+
+from comparison import Result, table_heading, table_row  # noqa: E402
+from cpu_peers import PUBLISHED_MODELS, compare_on_cpu  # noqa: E402
+from model_tools.command import CommandError, Xmcl  # noqa: E402
+from model_tools.networks import NETWORKS  # noqa: E402
+from model_tools.reference import ERROR_BOUNDS  # noqa: E402
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not positive")
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    kinds = parser.add_subparsers(dest="kind", required=True)
+
+    cpu = kinds.add_parser("cpu", help="FP32, against ONNX Runtime and cv::dnn")
+    cpu.set_defaults(precision="fp32")
+    usual = ["resnet50", "resnet18", "mobilenet_v2", *PUBLISHED_MODELS]
+    cpu.add_argument("--networks", nargs="+", choices=[*NETWORKS, *PUBLISHED_MODELS], default=usual)
+    data = Path(os.environ.get("XMCL_TEST_DATA", ROOT.parent / "shared"))
+    cpu.add_argument("--models", type=Path, default=data / "models", help="the folder of the published models")
+
+    gpu = kinds.add_parser("gpu", help="FP16, against torch.compile replayed as a CUDA graph")
+    gpu.set_defaults(precision="fp16")
+    gpu.add_argument("--networks", nargs="+", choices=NETWORKS, default=["resnet50"])
+    gpu.add_argument("--batches", nargs="+", type=positive, default=[1, 32])
+
+    for kind in (cpu, gpu):
+        kind.add_argument("--xmcl", type=Path, default=os.environ.get("XMCL_BIN", ROOT / "build/bin/xmcl"))
+        kind.add_argument("--rounds", type=positive, default=3, help="how often each contestant is timed")
+
+    arguments = parser.parse_args()
+    if not arguments.xmcl.is_file():
+        parser.error(f"{arguments.xmcl} is missing: run scripts/build.sh, or give --xmcl")
+    for name in arguments.networks:
+        if name in PUBLISHED_MODELS and not (arguments.models / f"{name}.onnx").is_file():
+            parser.error(f"{arguments.models} has no {name}.onnx: give --models, or leave it out with --networks")
+    return arguments
+
+
+def find_device(command: Path, kind: str) -> dict[str, Any]:
+    for device in Xmcl(command).devices():
+        if device["type"] == kind:
+            return device
+    sys.exit(f"There is no OpenCL device of type {kind}: see `xmcl devices`.")
+
+
+def measure(arguments: argparse.Namespace, device: dict[str, Any], scratch: Path) -> Iterator[Result]:
+    xmcl = Xmcl(arguments.xmcl, arguments.precision, str(device["index"]))
+    if arguments.kind == "cpu":
+        threads = device["compute_units"]
+        return compare_on_cpu(xmcl, threads, arguments.networks, arguments.models, scratch, arguments.rounds)
+    # Only this comparison needs PyTorch.
+    from gpu_peers import compare_on_gpu
+
+    return compare_on_gpu(xmcl, arguments.networks, arguments.batches, scratch, arguments.rounds)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    arguments.xmcl = arguments.xmcl.resolve()
+    device = find_device(arguments.xmcl, arguments.kind)
+    print(f"{device['name']}, {device['compute_units']} compute units, {arguments.precision.upper()}\n", flush=True)
+
+    bound = ERROR_BOUNDS[arguments.precision]
+    inaccurate = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for index, result in enumerate(measure(arguments, device, Path(scratch))):
+            if index == 0:
+                print(table_heading(list(result.peer_ms)))
+            print(table_row(result), flush=True)
+            if result.error > bound:
+                inaccurate.append(result.workload.name)
+    if inaccurate:
+        sys.exit(f"The error is above {bound} for {', '.join(inaccurate)}.")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except CommandError as error:
+        sys.exit(str(error))
