@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from model_tools.command import Xmcl
-from model_tools.reference import reference_outputs, worst_error
+from model_tools.reference import error_against_reference
 
 # The same as in `xmcl bench`.
 WARM_UP_SECONDS = 0.2
@@ -44,7 +44,7 @@ class Workload:
     inputs: Mapping[str, np.ndarray]
 
     def error_of(self, xmcl: Xmcl) -> float:
-        return worst_error(xmcl.infer(self.model, self.inputs), reference_outputs(self.model, self.inputs))
+        return error_against_reference(self.model, self.inputs, xmcl)
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,11 @@ class Xmcl:
     def devices(self) -> list[dict[str, Any]]:
         return json.loads(self._call("devices", "--json"))
 
-    def infer(self, model: Path, inputs: Mapping[str, np.ndarray]) -> list[np.ndarray]:
+    def infer(self, model: Path | bytes, inputs: Mapping[str, np.ndarray]) -> list[np.ndarray]:
         with tempfile.TemporaryDirectory() as folder:
+            if isinstance(model, bytes):
+                Path(folder, "model.onnx").write_bytes(model)
+                model = Path(folder, "model.onnx")
             output = Path(folder, "output")
             arguments = ["--output", str(output)]
             for index, (name, array) in enumerate(inputs.items()):

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from model_tools.command import Xmcl
+
 ERROR_BOUNDS = {"fp32": 1e-4, "fp16": 2e-2}
 
 
@@ -38,3 +40,7 @@ def relative_error(actual: np.ndarray, expected: np.ndarray) -> float:
 
 def worst_error(actual: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> float:
     return max(relative_error(*pair) for pair in zip(actual, expected, strict=True))
+
+
+def error_against_reference(model: Path | bytes, inputs: Mapping[str, np.ndarray], xmcl: Xmcl) -> float:
+    return worst_error(xmcl.infer(model, inputs), reference_outputs(model, inputs))

@@ -1,5 +1,6 @@
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -13,14 +14,22 @@ def xmcl() -> Xmcl:
 
 
 @pytest.fixture(scope="session")
-def data_file() -> Callable[[str], Path]:
-    """Finds a file under XMCL_TEST_DATA, or ends the test: as a skip, or with CI=true as a failure."""
+def workers() -> Iterator[ThreadPoolExecutor]:
+    """Most of the time goes into compiling kernels, which takes one core for each xmcl process."""
+    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+    yield pool
+    pool.shutdown(cancel_futures=True)
 
-    def find(name: str) -> Path:
-        path = Path(os.environ.get("XMCL_TEST_DATA", ""), name)
-        if not path.exists():
-            stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-            stop(f"{path} is missing: see Test data in docs/building.md")
-        return path
 
-    return find
+@pytest.fixture(scope="session")
+def started_comparisons(
+    request: pytest.FixtureRequest, xmcl: Xmcl, workers: ThreadPoolExecutor
+) -> dict[str, Future[float]]:
+    tests = [test for test in request.session.items if "comparison" in test.fixturenames]
+    return {test.nodeid: workers.submit(test.callspec.params["comparison"], xmcl) for test in tests}
+
+
+@pytest.fixture
+def comparison(request: pytest.FixtureRequest, started_comparisons: dict[str, Future[float]]) -> Future[float]:
+    """Its indirect parameter is a function from an Xmcl to an error. Those of all selected tests run side by side."""
+    return started_comparisons[request.node.nodeid]

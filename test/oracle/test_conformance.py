@@ -1,10 +1,8 @@
 """ONNX's node conformance cases. Each must pass or be refused with a clear error."""
 
-import os
 import re
 import tarfile
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -12,12 +10,13 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
+from data_files import data_file
 from onnx import numpy_helper
 
 from model_tools.command import CommandError, Xmcl
 from model_tools.reference import reference_outputs
 
-FEWEST_PASSES_IN_SAMPLE = 1
+FEWEST_PASSES_IN_SAMPLE = 83
 FEWEST_PASSES = 1
 
 PASSED, REFUSED = "passed", "refused"
@@ -32,7 +31,7 @@ OUTDATED_CASES = {
 
 
 @pytest.fixture(scope="module")
-def cases(xmcl: Xmcl, data_file: Callable[[str], Path], tmp_path_factory: pytest.TempPathFactory) -> list[Path]:
+def cases(xmcl: Xmcl, tmp_path_factory: pytest.TempPathFactory) -> list[Path]:
     if xmcl.precision != "fp32":
         pytest.skip("the conformance cases allow for the rounding of their own types only")
     folder = tmp_path_factory.mktemp("conformance")
@@ -49,7 +48,7 @@ def read_tensors(case: Path, kind: str, count: int) -> list[np.ndarray]:
 
 
 def read_inputs(case: Path, graph: onnx.GraphProto) -> dict[str, np.ndarray]:
-    """None, if any is of a kind that a .npy file cannot hold: the model must then be refused without them."""
+    """Empty if any is of a kind that a .npy file cannot hold: the model must then be refused without them."""
     if not all(value.type.HasField("tensor_type") for value in graph.input):
         return {}
     arrays = read_tensors(case, "input", len(graph.input))
@@ -88,9 +87,8 @@ def run_case(xmcl: Xmcl, case: Path) -> str:
     return PASSED
 
 
-def check_cases(xmcl: Xmcl, cases: list[Path], fewest_passes: int) -> None:
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        outcomes = Counter(pool.map(partial(run_case, xmcl), cases))
+def check_cases(xmcl: Xmcl, workers: ThreadPoolExecutor, cases: list[Path], fewest_passes: int) -> None:
+    outcomes = Counter(workers.map(partial(run_case, xmcl), cases))
     passed, refused = outcomes.pop(PASSED, 0), outcomes.pop(REFUSED, 0)
     print(f"Of {len(cases)} cases, {passed} passed and {refused} were refused.")
     if outcomes:
@@ -98,15 +96,15 @@ def check_cases(xmcl: Xmcl, cases: list[Path], fewest_passes: int) -> None:
     assert passed >= fewest_passes
 
 
-def test_one_case_of_each_operator(xmcl: Xmcl, cases: list[Path]) -> None:
+def test_one_case_of_each_operator(xmcl: Xmcl, workers: ThreadPoolExecutor, cases: list[Path]) -> None:
     by_operator = defaultdict(list)
     for case in cases:
         nodes = onnx.load(case / "model.onnx").graph.node
         if len(nodes) == 1:
             by_operator[nodes[0].op_type].append(case)
-    check_cases(xmcl, [group[len(group) // 2] for group in by_operator.values()], FEWEST_PASSES_IN_SAMPLE)
+    check_cases(xmcl, workers, [group[len(group) // 2] for group in by_operator.values()], FEWEST_PASSES_IN_SAMPLE)
 
 
 @pytest.mark.slow
-def test_every_case(xmcl: Xmcl, cases: list[Path]) -> None:
-    check_cases(xmcl, cases, FEWEST_PASSES)
+def test_every_case(xmcl: Xmcl, workers: ThreadPoolExecutor, cases: list[Path]) -> None:
+    check_cases(xmcl, workers, cases, FEWEST_PASSES)

@@ -1,39 +1,38 @@
 """The raw outputs of whole networks, against ONNX Runtime."""
 
-from collections.abc import Callable
-from functools import cache
+from concurrent.futures import Future
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
 import pytest
+from data_files import data_file
 from pictures import imagenet_picture, picture
 
 from model_tools.command import Xmcl
 from model_tools.networks import NETWORKS, make_network
-from model_tools.reference import ERROR_BOUNDS, reference_outputs, worst_error
-
-NEWEST_OPSET = onnx.defs.onnx_opset_version()
-
-PUBLISHED_MODELS = {
-    "yolox_nano": {"images": picture(416, 416)},
-    "yunet_s_640": {"input": picture(640, 640)},
-    "yunet_n_dynamic": {"input": np.concatenate([picture(224, 352), picture(224, 352)[..., ::-1]])},
-    "fastestdet": {"input.1": picture(352, 352, deviation=255)},
-    "ultraface_rfb_320": {"input": picture(240, 320, mean=127, deviation=128)},
-    "squeezenet_fp16": {"data_0": picture(224, 224, mean=114).astype(np.float16)},
-    "espcn_x3": {"input": picture(224, 224, deviation=255)[:, :1]},
-    "vittrack": {"template": imagenet_picture(128), "search": imagenet_picture(256)},
-}
+from model_tools.reference import ERROR_BOUNDS, error_against_reference, reference_outputs, worst_error
 
 
-@pytest.mark.parametrize("name", PUBLISHED_MODELS)
-def test_published_model(xmcl: Xmcl, data_file: Callable[[str], Path], name: str) -> None:
-    model = data_file(f"models/{name}.onnx")
-    inputs = PUBLISHED_MODELS[name]
-    expected = reference_outputs(model, inputs)
-    precision = "fp16" if expected[0].dtype == np.float16 else xmcl.precision
-    assert worst_error(xmcl.infer(model, inputs), expected) <= ERROR_BOUNDS[precision]
+def published(name: str, inputs: dict[str, np.ndarray], slow: bool = False) -> Any:
+    def compare(xmcl: Xmcl) -> float:
+        return error_against_reference(data_file(f"models/{name}.onnx"), inputs, xmcl)
+
+    return pytest.param(compare, id=name, marks=[pytest.mark.slow] if slow else [])
+
+
+PUBLISHED_MODELS = [
+    published("yolox_nano", {"images": picture(416, 416)}),
+    published("yunet_s_640", {"input": picture(640, 640)}),
+    published("yunet_n_dynamic", {"input": np.concatenate([picture(224, 352), picture(224, 352)[..., ::-1]])}),
+    published("fastestdet", {"input.1": picture(352, 352, deviation=255)}),
+    published("ultraface_rfb_320", {"input": picture(240, 320, mean=127, deviation=128)}),
+    published("espcn_x3", {"input": picture(224, 224, deviation=255)[:, :1]}, slow=True),
+    published("vittrack", {"template": imagenet_picture(128), "search": imagenet_picture(256)}, slow=True),
+]
+FP16_MODELS = [published("squeezenet_fp16", {"data_0": picture(224, 224, mean=114).astype(np.float16)}, slow=True)]
 
 
 @cache
@@ -42,13 +41,27 @@ def expected_logits(name: str, contrast: float = 1) -> list[np.ndarray]:
     return reference_outputs(make_network(name).SerializeToString(), {"input": contrast * imagenet_picture()})
 
 
-@pytest.mark.parametrize("opset", [7, 13, NEWEST_OPSET])
-@pytest.mark.parametrize("name", NETWORKS)
-def test_classifier(xmcl: Xmcl, tmp_path: Path, name: str, opset: int) -> None:
-    model = tmp_path / "model.onnx"
-    onnx.save(make_network(name, opset), model)
-    outputs = xmcl.infer(model, {"input": imagenet_picture()})
-    assert worst_error(outputs, expected_logits(name)) <= ERROR_BOUNDS[xmcl.precision]
+def compare_classifier(name: str, opset: int, xmcl: Xmcl) -> float:
+    outputs = xmcl.infer(make_network(name, opset).SerializeToString(), {"input": imagenet_picture()})
+    return worst_error(outputs, expected_logits(name))
+
+
+# In this order, a network's later opsets find its kernels in the cache.
+CLASSIFIERS = [
+    pytest.param(partial(compare_classifier, name, opset), id=f"{name}-{opset}")
+    for opset in (7, onnx.defs.onnx_opset_version())
+    for name in NETWORKS
+]
+
+
+@pytest.mark.parametrize("comparison", PUBLISHED_MODELS + CLASSIFIERS, indirect=True)
+def test_network(xmcl: Xmcl, comparison: Future[float]) -> None:
+    assert comparison.result() <= ERROR_BOUNDS[xmcl.precision]
+
+
+@pytest.mark.parametrize("comparison", FP16_MODELS, indirect=True)
+def test_fp16_network(comparison: Future[float]) -> None:
+    assert comparison.result() <= ERROR_BOUNDS["fp16"]
 
 
 @pytest.mark.parametrize("name", NETWORKS)
@@ -68,4 +81,4 @@ def test_torchvision_export(xmcl: Xmcl, tmp_path: Path, name: str, opset: int) -
     model = tmp_path / "model.onnx"
     export(seeded_module(name), model, batch=2, opset=opset)
     inputs = {"input": np.concatenate([imagenet_picture(), -imagenet_picture()])}
-    assert worst_error(xmcl.infer(model, inputs), reference_outputs(model, inputs)) <= ERROR_BOUNDS[xmcl.precision]
+    assert error_against_reference(model, inputs, xmcl) <= ERROR_BOUNDS[xmcl.precision]

@@ -1,7 +1,8 @@
 """Old opsets and mixes of modes that ONNX's conformance cases leave out, against ONNX Runtime."""
 
 import itertools
-from pathlib import Path
+from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from onnx import helper, numpy_helper
 
 from model_tools.command import Xmcl
 from model_tools.layers import make_model
-from model_tools.reference import ERROR_BOUNDS, reference_outputs, worst_error
+from model_tools.reference import ERROR_BOUNDS, error_against_reference
 
 RANDOM = np.random.default_rng(0)
 INPUT = RANDOM.normal(size=(2, 3, 7, 10)).astype(np.float32)
@@ -44,7 +45,8 @@ def case(operator: str, opset: int, *constants: np.ndarray | None, slow: bool = 
         ],
     )
     label = "-".join(map(str, [operator, opset, *attributes.values()]))
-    return pytest.param(make_model(graph, opset), id=label, marks=[pytest.mark.slow] if slow else [])
+    compare = partial(error_against_reference, make_model(graph, opset).SerializeToString(), {"x": INPUT})
+    return pytest.param(compare, id=label, marks=[pytest.mark.slow] if slow else [])
 
 
 OLD_OPSETS = [
@@ -89,9 +91,6 @@ RESIZES = [
 ]
 
 
-@pytest.mark.parametrize("model", OLD_OPSETS + WINDOWS + RESIZES)
-def test_operator(xmcl: Xmcl, tmp_path: Path, model: onnx.ModelProto) -> None:
-    path = tmp_path / "model.onnx"
-    onnx.save(model, path)
-    inputs = {"x": INPUT}
-    assert worst_error(xmcl.infer(path, inputs), reference_outputs(path, inputs)) <= ERROR_BOUNDS[xmcl.precision]
+@pytest.mark.parametrize("comparison", OLD_OPSETS + WINDOWS + RESIZES, indirect=True)
+def test_operator(xmcl: Xmcl, comparison: Future[float]) -> None:
+    assert comparison.result() <= ERROR_BOUNDS[xmcl.precision]
