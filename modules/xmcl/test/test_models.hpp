@@ -83,7 +83,7 @@ inline Ptr<Model> convolutionalDetectorModel(int side)
     const auto convolve = [&](const std::string& from, const std::string& to, const Shape& kernel, int stride,
                               double gain) {
         std::vector<double> weights(xmclrt::elementCount(kernel));
-        rng.fill(weights, RNG::NORMAL, 0, gain / std::sqrt(double(weights.size() / kernel[0])));
+        rng.fill(weights, RNG::NORMAL, 0, gain / std::sqrt(double(kernel[1] * kernel[2] * kernel[3])));
         writer.initializer(to + ".weights", xmclrt::HostTensor::fromReals({DType::F32, kernel}, weights))
             .node("Conv", {from, to + ".weights"}, {to},
                   {{"strides", Ints{stride, stride}}, {"pads", Ints(4, kernel[2] / 2)}});
