@@ -7,7 +7,7 @@ source "$(dirname "$0")/setup.sh"
 run_under_oclgrind() {
     local reports=$build/oclgrind-reports.txt results=$build/oclgrind-results.txt status=0
     oclgrind --data-races \
-        "$build/bin/xmcl_test_runtime" --gtest_filter='*Oclgrind*' 2>"$reports" | tee "$results" || status=$?
+        "$build/bin/xmcl_test_runtime" --gtest_filter='*PortableGpu*' 2>"$reports" | tee "$results" || status=$?
     if grep --invert-match --extended-regexp '^[0-9]+ warnings? generated\.$' "$reports" >&2; then
         echo "Oclgrind reported the errors above." >&2
         return 1

@@ -2,8 +2,8 @@
 
 #define SUM(a, b) ((a) + (b))
 // Unlike fmax and fmin, these keep a NaN.
-#define LARGER(a, b) (((a) < (b)) | ((b) != (b)) ? (b) : (a))
-#define SMALLER(a, b) (((b) < (a)) | ((b) != (b)) ? (b) : (a))
+#define LARGER(a, b) ((((a) < (b)) | ((b) != (b))) ? (b) : (a))
+#define SMALLER(a, b) ((((b) < (a)) | ((b) != (b))) ? (b) : (a))
 
 #define exp_double exp
 #define sigmoid_double(x) (1.0 / (1.0 + exp(-(x))))

@@ -71,12 +71,6 @@ Plan::Plan(const std::vector<ir::Storage>& storages, const std::vector<CompiledS
            Context& context, TableStore& tables)
     : workspace_(std::move(workspace))
 {
-    std::vector<const std::string*> sources;
-    sources.reserve(steps.size());
-    for (const CompiledStep& step : steps)
-        sources.push_back(&step.launch.source);
-    buildAhead(context, sources);
-
     for (const auto& [launch, description] : steps)
     {
         const auto localSize = static_cast<std::size_t>(launch.groupSize);

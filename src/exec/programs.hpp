@@ -9,9 +9,6 @@ namespace xmclrt::exec {
 /// The one kernel of a generated program.
 KernelHandle makeKernel(Context& context, const std::string& source);
 
-/// Builds the programs side by side, so that makeKernel finds them ready.
-void buildAhead(Context& context, const std::vector<const std::string*>& sources);
-
 template <typename T>
 void setArgument(cl_kernel kernel, cl_uint position, const T& value)
 {

@@ -106,11 +106,11 @@ std::string KernelWriter::number(int64_t value)
     return name;
 }
 
-void KernelWriter::parameter(const std::string& type, const std::string& name)
+void KernelWriter::parameter(const std::string& type, const std::string& name, const std::string& inKernel)
 {
     parameters_ += fmt::format("{} {}, ", type, name);
     parameterNames_ += name + ", ";
-    kernelParameters_ += fmt::format("{}{} {}", kernelParameters_.empty() ? "" : ", ", type, name);
+    kernelParameters_ += (kernelParameters_.empty() ? "" : ", ") + (inKernel.empty() ? type + " " + name : inKernel);
 }
 
 std::string KernelWriter::offsetOf(const std::string& index, const Shape& shape, const Strides& strides)
@@ -185,10 +185,7 @@ void KernelWriter::pointer(const std::string& name, const Operand& operand, bool
     noteType(storage.type.dtype);
     const char* qualifier = isWritten ? "" : "const ";
     const std::string type = fmt::format("__global {}{}*", qualifier, storedType(storage.type.dtype));
-    parameters_ += fmt::format("{} restrict {}, ", type, name);
-    parameterNames_ += name + ", ";
-    kernelParameters_ += fmt::format("{0}__global {1}uchar* restrict {2}_buffer, ulong {2}_offset",
-                                     kernelParameters_.empty() ? "" : ", ", qualifier, name);
+    parameter(type, name, fmt::format("__global {0}uchar* restrict {1}_buffer, ulong {1}_offset", qualifier, name));
     kernelPointers_ += fmt::format("\\\n    {0} {1} = ({0})({1}_buffer + {1}_offset);", type, name);
     arguments_.emplace_back(StorageArgument{operand.storage, operand.addressing.offset *
                                                                  static_cast<int64_t>(byteSize(storage.type.dtype))});
@@ -232,7 +229,8 @@ void KernelWriter::array(const std::string& name, const Operand& operand)
 void KernelWriter::table(const std::string& name, DType dtype, Table table)
 {
     noteType(dtype);
-    parameter(fmt::format("__global const {}* restrict", storedType(dtype)), name);
+    const std::string type = fmt::format("__global const {}*", storedType(dtype));
+    parameter(type, name, type + " restrict " + name);
     arguments_.emplace_back(std::move(table));
     define("load_" + name + "(offset)",
            decoded(fmt::format("read_{}({} + (offset), 1, LANES, true)", storedType(dtype), name), dtype));

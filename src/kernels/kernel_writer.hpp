@@ -69,7 +69,8 @@ private:
     std::string offsetOf(const std::string& index, const Shape& shape, const Strides& strides);
     std::string offsetInMatrix(const Strides& strides, const std::string& columnStride);
     std::string columnStride(const Strides& strides);
-    void parameter(const std::string& type, const std::string& name);
+    /// `inKernel` is how the kernel itself declares it, where that differs.
+    void parameter(const std::string& type, const std::string& name, const std::string& inKernel = "");
     void pointer(const std::string& name, const ir::Operand& operand, bool isWritten);
     std::string accessArguments(const std::string& name, const ir::Operand& operand, const Strides& strides);
     std::string expressionOf(const ir::Term& term, const std::string& operandName);

@@ -134,13 +134,6 @@ std::optional<Layer> layerOf(const Job& job)
     return layer;
 }
 
-Layer withTypicalSize(Layer layer, const Target& target)
-{
-    if (!target.pinsSizes)
-        layer.pixels = layer.pixels > 16384 ? 65536 : 2048;
-    return layer;
-}
-
 KernelWriter startLayerKernel(const Job& job, const Layer& layer, int lanes)
 {
     const bool groupsAreAligned =

@@ -41,9 +41,6 @@ struct Layer
 
 std::optional<Layer> layerOf(const Job& job);
 
-/// The layer as tiles are chosen for it. Where sizes may change, nearby ones get the same tile and so the same program.
-Layer withTypicalSize(Layer layer, const ir::Target& target);
-
 /// Starts a kernel with the macros that common/window.cl needs.
 KernelWriter startLayerKernel(const Job& job, const Layer& layer, int lanes);
 

@@ -1,11 +1,8 @@
 #include "ir/tensor_of.hpp"
-#include "kernels/layer.hpp"
+#include "kernels/gpu_tiles.hpp"
 #include "kernels/selectors.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
 
 namespace xmclrt::kernels {
 namespace {
@@ -19,12 +16,9 @@ constexpr int64_t fragmentDepth = 16;
 constexpr int64_t halfBytes = 2;
 constexpr int64_t maxStages = 6;
 
-/// A work-group's share of the product, and how many ways its warps divide each side.
-struct Tile
+/// Adds how many ways the work-group's warps divide each side.
+struct Tile : TileShape
 {
-    int64_t pixels;
-    int64_t filters;
-    int64_t depth;
     int pixelWarps;
     int filterWarps;
     int depthWarps;
@@ -34,24 +28,6 @@ struct Tile
     /// Warps that divide the depth hand their sums to the first of them.
     int64_t handOverBytes() const { return (depthWarps - 1) * pixels * filters * static_cast<int64_t>(sizeof(float)); }
 };
-
-constexpr std::array<Tile, 17> tiles{{{128, 128, 32, 2, 2, 1},
-                                      {128, 128, 32, 2, 4, 1},
-                                      {128, 64, 32, 4, 1, 1},
-                                      {128, 64, 64, 2, 2, 1},
-                                      {64, 128, 32, 2, 2, 1},
-                                      {64, 128, 64, 2, 2, 1},
-                                      {64, 64, 32, 2, 2, 1},
-                                      {64, 64, 64, 2, 2, 1},
-                                      {64, 64, 64, 2, 2, 2},
-                                      {128, 32, 32, 4, 1, 1},
-                                      {64, 32, 32, 4, 1, 1},
-                                      {64, 32, 64, 4, 1, 2},
-                                      {32, 64, 64, 2, 2, 2},
-                                      {32, 32, 64, 2, 1, 2},
-                                      {32, 32, 128, 2, 1, 4},
-                                      {16, 32, 128, 1, 1, 4},
-                                      {16, 32, 128, 1, 1, 8}}};
 
 /// The order in which a warp's lanes hold a 16x32 block of weights for four mma.m16n8k16 instructions. The filters are
 /// dealt out so that each lane ends with eight neighbours, which it stores as one vector.
@@ -93,14 +69,14 @@ Layer withPairedPixels(Layer layer)
     return layer;
 }
 
-int64_t tileCount(const Layer& layer, const Tile& tile)
+int64_t depthOf(const Layer& layer)
 {
-    return divideUp(layer.pixels, tile.pixels) * divideUp(layer.filters, tile.filters);
+    return layer.taps() * packing.paddedChannels(layer);
 }
 
 int64_t stepCount(const Layer& layer, const Tile& tile)
 {
-    return divideUp(layer.taps() * packing.paddedChannels(layer), tile.depth);
+    return divideUp(depthOf(layer), tile.depth);
 }
 
 int64_t stageCount(const DeviceTraits& device, const Layer& layer, const Tile& tile)
@@ -108,25 +84,12 @@ int64_t stageCount(const DeviceTraits& device, const Layer& layer, const Tile& t
     return std::min({device.localMemoryBytes / tile.stageBytes(), maxStages, stepCount(layer, tile) + 1});
 }
 
-/// In cycles of the busiest multiprocessor.
-double estimatedTime(const DeviceTraits& device, const Layer& layer, const Tile& tile)
-{
-    const auto tilesPerUnit = static_cast<double>(divideUp(tileCount(layer, tile), device.computeUnits));
-    const auto steps = static_cast<double>(stepCount(layer, tile));
-    const double multiplying = static_cast<double>(tile.pixels * tile.filters * tile.depth) / 1024;
-    const double fetching = static_cast<double>(tile.stageBytes()) / 40;
-    return tilesPerUnit *
-           (steps * (std::max(multiplying, fetching) + 30) + static_cast<double>(tile.pixels * tile.filters) / 8);
-}
-
 Launch describe(const Job& job, const Layer& layer, const Tile& tile)
 {
     KernelWriter writer = startLayerKernel(job, layer, lanes);
     addPackedWeights(writer, layer, packing);
     const int64_t stages = stageCount(job.target.device, layer, tile);
-    writer.constant("TILE_PIXELS", tile.pixels);
-    writer.constant("TILE_FILTERS", tile.filters);
-    writer.constant("TILE_DEPTH", tile.depth);
+    defineTile(writer, tile);
     writer.constant("PIXEL_WARPS", tile.pixelWarps);
     writer.constant("FILTER_WARPS", tile.filterWarps);
     writer.constant("DEPTH_WARPS", tile.depthWarps);
@@ -134,31 +97,26 @@ Launch describe(const Job& job, const Layer& layer, const Tile& tile)
     const int64_t scratchBytes =
         std::max(std::min(stages, stepCount(layer, tile)) * tile.stageBytes(), tile.handOverBytes());
     return writer.finish({"common/window.cl", "nvidia/ptx.cl", "nvidia/gemm.cl"},
-                         {tileCount(layer, tile), tile.groupSize(), scratchBytes});
+                         {tile.countFor(layer), tile.groupSize(), scratchBytes});
 }
 
 } // namespace
 
 Candidates selectTensorCoreGemm(const Job& job)
 {
-    const DeviceTraits& device = job.target.device;
     std::optional<Layer> layer = layerOf(job);
     if (!layer || job.step.channelMultiple == 1)
         return {};
     if (job.step.channelMultiple < lanes)
         layer = withPairedPixels(*layer);
 
-    const Layer typical = withTypicalSize(*layer, job.target);
-    std::vector<Tile> ranked(tiles.begin(), tiles.end());
-    std::stable_sort(ranked.begin(), ranked.end(), [&](const Tile& a, const Tile& b) {
-        return estimatedTime(device, typical, a) < estimatedTime(device, typical, b);
-    });
+    const std::vector<Tile> tiles{{{64, 128, 32, 2.5}, 2, 2, 1}, {{64, 64, 64, 0.7}, 2, 2, 1},
+                                  {{64, 64, 32, 0.7}, 2, 2, 1},  {{32, 64, 64, 0.7}, 2, 2, 2},
+                                  {{64, 32, 32, 1.4}, 4, 1, 1},  {{16, 32, 128, 0.7}, 1, 1, 4}};
     Candidates candidates;
-    for (const Tile& tile : ranked)
-        if (stageCount(device, *layer, tile) >= 2)
-            candidates.push_back({fmt::format("nvidia/gemm {}x{}x{} warps {}x{}x{}", tile.pixels, tile.filters,
-                                              tile.depth, tile.pixelWarps, tile.filterWarps, tile.depthWarps),
-                                  [=] { return describe(job, *layer, tile); }});
+    for (const Tile& tile : bestFirst(tiles, *layer, depthOf(*layer), job.target))
+        if (stageCount(job.target.device, *layer, tile) >= 2)
+            candidates.push_back({"nvidia/gemm " + tile.name(), [=] { return describe(job, *layer, tile); }});
     return candidates;
 }
 

@@ -14,14 +14,31 @@ namespace {
 
 using namespace ir;
 
+/// Opens the device when a test first needs it, and closes it before the driver's own statics are destroyed.
+class SharedContext : public testing::Environment
+{
+public:
+    Context& get()
+    {
+        if (!context_)
+        {
+            context_ = Context::open(selectDevice(""));
+            std::cout << "kernels run on " << context_->device().name << '\n';
+        }
+        return *context_;
+    }
+
+    void TearDown() override { context_.reset(); }
+
+private:
+    std::shared_ptr<Context> context_;
+};
+
+auto* const sharedContext = static_cast<SharedContext*>(testing::AddGlobalTestEnvironment(new SharedContext));
+
 Context& testContext()
 {
-    static const std::shared_ptr<Context> context = [] {
-        const Device device = selectDevice("");
-        std::cout << "kernels run on " << device.name << '\n';
-        return Context::open(device);
-    }();
-    return *context;
+    return sharedContext->get();
 }
 
 const DeviceTraits& nativeTraits()

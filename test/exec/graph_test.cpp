@@ -1,0 +1,114 @@
+#include "device/helpers.hpp"
+#include "layer.hpp"
+#include "onnx_writer.hpp"
+#include "xmclrt/graph.hpp"
+
+#include <numeric>
+
+namespace xmclrt::test {
+namespace {
+
+using device_test::failsWith;
+using testing::ElementsAre;
+
+class Running : public testing::Test
+{
+protected:
+    Graph graphOf(const OnnxWriter& model, GraphOptions options = {}) const
+    {
+        return {Model::fromBytes(model.bytes()), context_, std::move(options)};
+    }
+
+    /// Doubles a matrix of two rows and any width.
+    static OnnxWriter doubler()
+    {
+        return OnnxWriter().input("x", {DType::F32, {2, -1}}).node("Add", {"x", "x"}, {"y"}).output("y");
+    }
+
+    DeviceTensor upload(const TensorType& type, const std::vector<double>& values)
+    {
+        const HostTensor tensor = HostTensor::fromReals(type, values);
+        return {
+            type, buffers_.emplace_back(Buffer::copyOf(*context_, tensor.data.get(), type.bytes())).handle(), 0, {}};
+    }
+
+    /// 0, 1, 2 and so on.
+    DeviceTensor counting(const Shape& shape)
+    {
+        std::vector<double> values(elementCount(shape));
+        std::iota(values.begin(), values.end(), 0);
+        return upload({DType::F32, shape}, values);
+    }
+
+    /// The first output.
+    HostTensor run(Graph& graph, const std::vector<Argument>& inputs) const
+    {
+        const TensorType type = graph.prepare(queue(), inputs).at(0);
+        const Buffer output(*context_, type.bytes());
+        graph.enqueue(queue(), inputs, {{type, output.handle(), 0, {}}});
+        std::vector<std::byte> bytes(type.bytes());
+        readBuffer(queue(), output.handle(), 0, bytes.size(), bytes.data());
+        return HostTensor::fromBytes(type, std::move(bytes));
+    }
+
+    cl_command_queue queue() const { return context_->queue(); }
+
+private:
+    std::shared_ptr<Context> context_ = device_test::openContext();
+    std::vector<Buffer> buffers_;
+};
+
+TEST_F(Running, NewSizesBuildNoNewPrograms)
+{
+    Graph graph = graphOf(doubler());
+    run(graph, {counting({2, 100})});
+    ASSERT_TRUE(xmcl_test::layer::isActive());
+    xmcl_test::layer::resetCounters();
+    // More sizes than plans are kept, and then the first of them again.
+    for (const int64_t width : {101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 101})
+        EXPECT_EQ(run(graph, {counting({2, width})}).toReals().back(), 2 * (2 * width - 1));
+    EXPECT_EQ(xmcl_test::layer::counters().builds, 0);
+}
+
+TEST_F(Running, InputsMayHaveAnOffsetAndStrides)
+{
+    Graph graph = graphOf(doubler());
+    const TensorType type{DType::F32, {2, 2}};
+    const DeviceTensor corner{type, counting({3, 4}).buffer, 6 * sizeof(float), {4, 1}};
+    EXPECT_THAT(run(graph, {corner}).toReals(), ElementsAre(12, 14, 20, 22));
+}
+
+TEST_F(Running, AnInputThatDecidesAShapeIsPartOfThePlansKey)
+{
+    Graph graph = graphOf(OnnxWriter()
+                              .input("x", {DType::F32, {6}})
+                              .input("shape", {DType::I64, {2}})
+                              .node("Reshape", {"x", "shape"}, {"y"})
+                              .output("y"));
+    EXPECT_THAT(run(graph, {counting({6}), upload({DType::I64, {2}}, {2, 3})}).type.shape, ElementsAre(2, 3));
+    EXPECT_THAT(run(graph, {counting({6}), upload({DType::I64, {2}}, {-1, 2})}).type.shape, ElementsAre(3, 2));
+}
+
+TEST_F(Running, EmptyTensorsAreOrdinary)
+{
+    Graph graph = graphOf(doubler());
+    EXPECT_THAT(run(graph, {counting({2, 0})}).type.shape, ElementsAre(2, 0));
+}
+
+TEST_F(Running, ArgumentsThatDoNotFitAreRefused)
+{
+    Graph graph = graphOf(doubler());
+    const DeviceTensor good = counting({2, 3});
+    const auto isRefused = [](const char* text) { return failsWith(ErrorCode::InvalidArgument, text); };
+    EXPECT_THAT([&] { run(graph, {}); }, isRefused("takes 1 inputs"));
+    EXPECT_THAT([&] { run(graph, {counting({3, 3})}); }, isRefused("2x?, but has 3x3"));
+    EXPECT_THAT([&] { run(graph, {upload({DType::I32, {2, 1}}, {1, 2})}); }, isRefused("float32, but is int32"));
+    EXPECT_THAT([&] { run(graph, {Frame{}}); }, isRefused("takes a tensor"));
+    EXPECT_THAT([&] { run(graph, {DeviceTensor{good.type, good.buffer, 4, {}}}); }, isRefused("byte 28"));
+    EXPECT_THAT([&] { graph.enqueue(queue(), {good}, {counting({3, 2})}); }, isRefused("float32 2x3"));
+    EXPECT_THAT([&] { graphOf(doubler(), {Precision::FP32, {}, {"z"}}); }, isRefused("its outputs are 'y'"));
+    EXPECT_THAT([&] { graphOf(doubler(), {Precision::FP32, {{"x", {}}}, {}}); }, isRefused("an image needs"));
+}
+
+} // namespace
+} // namespace xmclrt::test
