@@ -3,11 +3,11 @@
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
+# Usage: run_under_oclgrind TEST_BINARY FILTER
 # Oclgrind reports on stderr and leaves the exit status alone. Its --log keeps only the last context's reports.
 run_under_oclgrind() {
     local reports=$build/oclgrind-reports.txt results=$build/oclgrind-results.txt status=0
-    oclgrind --data-races \
-        "$build/bin/xmcl_test_runtime" --gtest_filter='*PortableGpu*' 2>"$reports" | tee "$results" || status=$?
+    oclgrind --data-races "$build/bin/$1" --gtest_filter="$2" 2>"$reports" | tee "$results" || status=$?
     if grep --invert-match --extended-regexp '^[0-9]+ warnings? generated\.$' "$reports" >&2; then
         echo "Oclgrind reported the errors above." >&2
         return 1
@@ -23,4 +23,5 @@ run_under_oclgrind() {
 install_test_packages
 install_packages oclgrind
 run_tests "$build"
-run_under_oclgrind
+run_under_oclgrind xmcl_test_runtime '*PortableGpu*'
+run_under_oclgrind opencv_test_xmcl '*ClassifierScores*:*DetectorHead.decodes*:*ImageChannels*:*ImageFit*'

@@ -29,6 +29,7 @@ struct Device
     std::string platformVersion;
     int computeUnits = 0;
     uint64_t memoryBytes = 0;
+    uint64_t maxAllocationBytes = 0;
     bool sharesHostMemory = false;
 };
 

@@ -1,12 +1,16 @@
 #include "device/check.hpp"
+#include "ir/fail.hpp"
 #include "xmclrt/device.hpp"
-
-#include <fmt/core.h>
 
 namespace xmclrt {
 
 Buffer::Buffer(const Context& context, std::size_t bytes, cl_mem_flags flags, const void* data) : bytes_(bytes)
 {
+    // Some drivers accept any size, and fail only at the first use.
+    if (bytes > context.device().maxAllocationBytes)
+        fail(ErrorCode::OutOfMemory, "{} bytes are needed at once, but {} allocates at most {}", bytes,
+             context.device().name, context.device().maxAllocationBytes);
+
     // OpenCL has no empty buffers.
     cl_int status = CL_SUCCESS;
     cl_mem memory = bytes == 0 ? clCreateBuffer(context.handle(), CL_MEM_READ_WRITE, 1, nullptr, &status)

@@ -68,6 +68,7 @@ Device describe(const cl::Device& device)
     result.platformVersion = query<CL_PLATFORM_VERSION>(platform);
     result.computeUnits = static_cast<int>(query<CL_DEVICE_MAX_COMPUTE_UNITS>(device));
     result.memoryBytes = query<CL_DEVICE_GLOBAL_MEM_SIZE>(device);
+    result.maxAllocationBytes = query<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(device);
     result.sharesHostMemory = query<CL_DEVICE_HOST_UNIFIED_MEMORY>(device) == CL_TRUE;
     return result;
 }

@@ -72,7 +72,7 @@ ir::DeviceTraits traitsOf(Context& context)
     traits.computeUnits = context.device().computeUnits;
     traits.maxGroupSize = static_cast<int>(deviceInfo<std::size_t>(context, CL_DEVICE_MAX_WORK_GROUP_SIZE));
     traits.localMemoryBytes = static_cast<int64_t>(deviceInfo<cl_ulong>(context, CL_DEVICE_LOCAL_MEM_SIZE));
-    traits.maxAllocationBytes = static_cast<int64_t>(deviceInfo<cl_ulong>(context, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
+    traits.maxAllocationBytes = static_cast<int64_t>(context.device().maxAllocationBytes);
     traits.vectorWidth =
         std::clamp(static_cast<int>(deviceInfo<cl_uint>(context, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)), 4, 16);
     traits.hasFp64 = deviceInfo<cl_device_fp_config>(context, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;

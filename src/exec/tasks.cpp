@@ -91,7 +91,12 @@ std::vector<Detection> Detector::detect(cl_command_queue queue, const Frame& fra
     const vision::Placement placement = task_->place(frame);
     std::vector<Detection> found;
     for (std::size_t first = 0; first < records.values.size(); first += records.recordSize)
-        found.push_back(vision::readDetection(&records.values[first], records.recordSize, placement, frame));
+    {
+        Detection detection = vision::readDetection(&records.values[first], records.recordSize, placement, frame);
+        // Clipping leaves nothing of a box that lies in a letterbox's padding.
+        if (detection.width > 0 && detection.height > 0)
+            found.push_back(std::move(detection));
+    }
     return found;
 }
 

@@ -151,7 +151,7 @@ std::vector<Detection> detect(const Ptr<Model>& model, const DetectorParams& par
     return found;
 }
 
-/// Without the boxes that lay wholly outside the frame, of which clipping leaves nothing to compare.
+/// Without the boxes that lay wholly outside the frame.
 std::vector<Detection> visible(const std::vector<Detection>& all)
 {
     std::vector<Detection> result;
@@ -159,11 +159,10 @@ std::vector<Detection> visible(const std::vector<Detection>& all)
     return result;
 }
 
-void expectSame(const std::vector<Detection>& allExpected, const std::vector<Detection>& allFound)
+void expectSame(const std::vector<Detection>& allExpected, const std::vector<Detection>& found)
 {
     constexpr double pixels = 0.01;
     const std::vector<Detection> expected = visible(allExpected);
-    const std::vector<Detection> found = visible(allFound);
     ASSERT_EQ(expected.size(), found.size());
     for (size_t i = 0; i < found.size(); ++i)
     {

@@ -103,7 +103,8 @@ TEST(Xmcl_ProgramCache, second_process_builds_nothing_from_source)
     const xmcl_test::ScopedVariable reportVariable("XMCL_LAYER_REPORT", report);
     const xmcl_test::ScopedVariable programVariable("PROGRAM", std::filesystem::read_symlink("/proc/self/exe"));
     const auto runProcess = [&] {
-        EXPECT_EQ(0, std::system(R"("$PROGRAM" --gtest_filter=Xmcl_Detector.runs_a_network >/dev/null)"));
+        EXPECT_EQ(0, std::system("env -u GTEST_TOTAL_SHARDS -u GTEST_SHARD_INDEX "
+                                 R"("$PROGRAM" --gtest_filter=Xmcl_Detector.runs_a_network >/dev/null)"));
         return FileStorage(report, FileStorage::READ);
     };
 

@@ -16,7 +16,7 @@ struct CV_EXPORTS_W_SIMPLE Detection
     //! An empty box.
     CV_WRAP Detection() : score(0), classId(0) {}
 
-    //! In frame pixels, clipped to the frame.
+    //! In frame pixels, clipped to the frame. A box that lies wholly outside it is not reported.
     CV_PROP_RW Rect2d box;
     //! From 0 to 1.
     CV_PROP_RW float score;
