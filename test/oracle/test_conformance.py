@@ -17,7 +17,7 @@ from model_tools.command import CommandError, Xmcl
 from model_tools.reference import reference_outputs
 
 FEWEST_PASSES_IN_SAMPLE = 83
-FEWEST_PASSES = 1
+FEWEST_PASSES = 746
 
 PASSED, REFUSED = "passed", "refused"
 CLEAR_REFUSAL = re.compile(r"does not support|is not supported|is needed before the model runs")

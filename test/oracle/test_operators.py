@@ -84,7 +84,8 @@ INTERPOLATIONS: list[dict[str, Any]] = [
     {"mode": "cubic", "cubic_coeff_a": -0.5, "exclude_outside": 1},
 ]
 MAPPINGS = ["half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners", "asymmetric"]
-TARGETS = [(floats(1, 1, 0.6, 1.75), None), (None, integers(2, 3, 14, 1))]
+# A scale that is exact in binary leaves no choice of a neighbour to rounding errors.
+TARGETS = [(floats(1, 1, 0.625, 1.75), None), (None, integers(2, 3, 14, 1))]
 RESIZES = [
     case("Resize", 19, None, *target, slow=index % 9 != 0, coordinate_transformation_mode=mapping, **interpolation)
     for index, (mapping, interpolation, target) in enumerate(itertools.product(MAPPINGS, INTERPOLATIONS, TARGETS))
