@@ -11,8 +11,9 @@ namespace {
 
 using namespace ir;
 
-/// What one tile may read of the input, and of the weights, so that both stay in a small level-2 cache.
-constexpr int64_t cacheShareBytes = 128 << 10;
+/// What one tile may read. Its weights stay in a small level-2 cache; its input is read far more slowly, and need not.
+constexpr int64_t weightShareBytes = 128 << 10;
+constexpr int64_t inputShareBytes = 1 << 20;
 
 /// The sums that are held in registers: `pixels` times `vectors` vectors of filters.
 struct RegisterBlock
@@ -68,14 +69,14 @@ Launch describe(const Job& job, const Layer& layer, const RegisterBlock& block)
     constexpr auto floatBytes = static_cast<int64_t>(sizeof(float));
     const int64_t panels = layer.groups * packing.panelsPerGroup(layer);
     const int64_t tilePanels =
-        evenPart(panels, cacheShareBytes / (packing.depth(layer) * block.filters() * floatBytes));
+        evenPart(panels, weightShareBytes / (packing.depth(layer) * block.filters() * floatBytes));
     const int64_t panelTiles = divideUp(panels, tilePanels);
     const int64_t blocks = divideUp(layer.pixels, block.pixels);
     const int64_t blockBytes =
         block.pixels * layer.channels * layer.down.window.stride * layer.across.window.stride * floatBytes;
     const int64_t wantedTiles = int64_t{8} * job.target.device.computeUnits;
     const int64_t tileBlocks =
-        evenPart(blocks, std::min(cacheShareBytes / blockBytes, blocks / divideUp(wantedTiles, panelTiles)));
+        evenPart(blocks, std::min(inputShareBytes / blockBytes, blocks / divideUp(wantedTiles, panelTiles)));
 
     writer.constant("BLOCK_PIXELS", block.pixels);
     writer.constant("BLOCK_VECTORS", block.vectors);
