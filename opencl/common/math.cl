@@ -10,11 +10,11 @@
 
 #if IS_CPU
 // A CPU driver's exp is a call, which spills the caller's sums. This one is inlined. Its relative error is under
-// 3e-7, and it saturates at exp(-87) and exp(87).
+// 3e-7. It gives 0 below -87.7, and infinity above 88.4.
 INLINE WIDE(float) exp_float(WIDE(float) x)
 {
-    x = x < -87.0f ? -87.0f : x;
-    x = x > 87.0f ? 87.0f : x;
+    x = x < -88.0f ? -88.0f : x;
+    x = x > 89.0f ? 89.0f : x;
 
     // Adding 1.5 * 2^23 rounds to a whole number, and leaves that number in the lowest bits.
     const float rounder = 0x1.8p23f;
@@ -36,5 +36,7 @@ INLINE WIDE(float) exp_float(WIDE(float) x)
 
 INLINE WIDE(float) sigmoid_float(WIDE(float) x)
 {
-    return 1.0f / (1.0f + exp_float(-x));
+    const WIDE(float) divisor = 1.0f + exp_float(-x);
+    // A GPU's correctly rounded division takes many instructions.
+    return IS_CPU ? 1.0f / divisor : native_recip(divisor);
 }

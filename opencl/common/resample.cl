@@ -32,7 +32,7 @@ INLINE void process(PARAMETERS, int row, int column, int lanes)
 #if HAS_WEIGHTS
                 total += value * (Scalar)weight;
 #else
-        total = is_first ? value : (value < total ? total : value);
+        total = is_first ? value : LARGER(total, value);
 #endif
                 is_first = false;
             }

@@ -37,7 +37,7 @@ INLINE int best_class(PARAMETERS, int anchor)
 
 INLINE float area(float4 corners)
 {
-    const float2 size = fmax(corners.hi - corners.lo, 0);
+    const float2 size = fmax(corners.hi - corners.lo, 0.0f);
     return size.x * size.y;
 }
 

@@ -38,7 +38,8 @@ ir::Graph lower(const Model& model, const Signature& signature, const std::vecto
         const InputSignature& input = signature[index];
         builder.setName(model.info().inputs[index].name);
         if (input.image)
-            inputs.push_back(vision::addImageInput(builder, *input.image, input.type, index, count + index));
+            inputs.push_back(vision::addImageInput(builder, *input.image, model.info().inputs[index], input.type, index,
+                                                   count + index));
         else
             inputs.push_back(input.value ? builder.constant(*input.value)
                                          : builder.input({index, input.strides}, input.type));

@@ -14,14 +14,6 @@ namespace {
 
 constexpr cl_uint nvidiaVendorId = 0x10de;
 
-template <typename T>
-T deviceInfo(const Context& context, cl_device_info name)
-{
-    T value{};
-    check(clGetDeviceInfo(context.device().handle, name, sizeof value, &value, nullptr), "clGetDeviceInfo");
-    return value;
-}
-
 bool tensorCoresSumRows(Context& context)
 {
     constexpr int64_t side = 16;

@@ -77,8 +77,8 @@ Detector::Detector(const std::shared_ptr<const Model>& model, std::shared_ptr<Co
     vision::checkDetectionOptions(options, model->info());
     const auto head = [options, info = model->info()](ir::Builder& builder, const exec::Signature& signature,
                                                       const std::vector<ir::Value>& outputs) {
-        return std::vector{
-            vision::addDetectionHead(builder, options, info, outputs, vision::imageSizeOf(signature[0].type))};
+        return std::vector{vision::addDetectionHead(builder, options, info, outputs,
+                                                    vision::imageSizeOf(info.inputs[0], signature[0].type.shape))};
     };
     task_ = std::make_unique<FrameTask>(model, std::move(context), image, precision, head);
 }

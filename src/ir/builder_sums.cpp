@@ -62,6 +62,8 @@ Value Builder::reduce(Value value, Reduce reduce)
         checkAxis(value, axis);
         type.shape[axis] = 1;
     }
+    if (reduce.kind == Reduce::Kind::Mean && !isFloat(type.dtype) && typeOf(value).elements() == 0)
+        reduce.kind = Reduce::Kind::Sum;
     return type == typeOf(value) ? value : add(std::move(reduce), {value}, std::move(type));
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 using namespace ir;
 
-/// Keeps a kernel's arguments within the 1,024 bytes that every device accepts.
+/// Each node may bring operands, and a device need accept only 1,024 bytes of kernel arguments.
 constexpr std::size_t maxNodesInLaunch = 16;
 
 bool writesThroughStore(const Node& node)

@@ -14,6 +14,16 @@ bool canPairPixels(const Shape& input, const WindowAxis& across)
     return input[1] <= halvesPerFetch / 2 && input.back() % 2 == 0 && across.stride % 2 == 0 && across.dilation == 1;
 }
 
+/// Whether each pair of pixels makes one aligned fetch.
+bool hasAlignedPairs(const Operand& image)
+{
+    const Strides& strides = image.addressing.strides;
+    for (int axis = 0; axis + 1 < image.type.rank(); ++axis)
+        if (axis != 1 && image.type.shape[axis] > 1 && strides[axis] % halvesPerFetch != 0)
+            return false;
+    return strides.back() == halvesPerFetch / 2 && image.addressing.offset % halvesPerFetch == 0;
+}
+
 } // namespace
 
 std::optional<LayoutNeeds> layoutNeedsOf(const Graph& graph, const Node& node, const Target& target)
@@ -44,10 +54,8 @@ bool satisfies(const Operand& operand, const Storage& storage, const LayoutNeeds
         return stride >= 1 && stride <= needs.maxStride;
 
     const int64_t paddedLength = length + (operand.paddedAxis == needs.innerAxis ? operand.zeroPadding : 0);
-    const bool pairsTouch = needs.multiple == halvesPerFetch || (operand.addressing.strides.back() == needs.multiple &&
-                                                                 operand.addressing.offset % halvesPerFetch == 0);
     return stride == 1 && storage.type.dtype == DType::F16 && isAligned(operand, storage, needs.multiple) &&
-           paddedLength % needs.multiple == 0 && pairsTouch;
+           paddedLength % needs.multiple == 0 && (needs.multiple == halvesPerFetch || hasAlignedPairs(operand));
 }
 
 } // namespace xmclrt::passes

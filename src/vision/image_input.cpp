@@ -19,14 +19,14 @@ bool isChannelCount(int64_t size)
     return size == 1 || size == 3;
 }
 
-int channelAxisOf(const Shape& shape)
+int channelAxisOf(const TensorInfo& input)
 {
-    return !isChannelCount(shape[1]) && isChannelCount(shape[3]) ? 3 : 1;
+    return input.hasShape && !isChannelCount(input.type.shape[1]) && isChannelCount(input.type.shape[3]) ? 3 : 1;
 }
 
-int heightAxisOf(const Shape& shape)
+int heightAxisOf(const TensorInfo& input)
 {
-    return channelAxisOf(shape) == 1 ? 2 : 1;
+    return channelAxisOf(input) == 1 ? 2 : 1;
 }
 
 /// The input's shape with the options' size, one image, and three channels unless it says otherwise. Sizes that are
@@ -34,8 +34,8 @@ int heightAxisOf(const Shape& shape)
 Shape requestedShape(const ImageOptions& options, const TensorInfo& input)
 {
     Shape shape = input.hasShape ? input.type.shape : Shape(4, -1);
-    const int channelAxis = channelAxisOf(shape);
-    const int heightAxis = heightAxisOf(shape);
+    const int channelAxis = channelAxisOf(input);
+    const int heightAxis = heightAxisOf(input);
     shape[0] = 1;
     shape[channelAxis] = shape[channelAxis] < 0 ? 3 : shape[channelAxis];
     shape[heightAxis] = options.height > 0 ? options.height : shape[heightAxis];
@@ -60,11 +60,12 @@ ImageSize covering(const Frame& frame, const ImageSize& bounds, double cropFract
     return {std::llround(frame.width * ratio), std::llround(frame.height * ratio)};
 }
 
-Value applyToChannels(Builder& builder, Op op, Value image, const std::array<double, 3>& operands, double neutral)
+Value applyToChannels(Builder& builder, Op op, Value image, int channelAxis, const std::array<double, 3>& operands,
+                      double neutral)
 {
     const Shape& shape = builder.shapeOf(image);
     Shape perChannel(shape.size(), 1);
-    const int64_t channels = perChannel[channelAxisOf(shape)] = shape[channelAxisOf(shape)];
+    const int64_t channels = perChannel[channelAxis] = shape[channelAxis];
     const std::vector<double> values(operands.begin(), operands.begin() + channels);
     if (std::count(values.begin(), values.end(), neutral) == channels)
         return image;
@@ -77,7 +78,7 @@ void checkImageInput(const ImageOptions& options, const TensorInfo& input)
 {
     const Shape& shape = input.type.shape;
     if (input.hasShape &&
-        (shape.size() != 4 || shape[0] > 1 || !isChannelCount(requestedShape(options, input)[channelAxisOf(shape)]) ||
+        (shape.size() != 4 || shape[0] > 1 || !isChannelCount(requestedShape(options, input)[channelAxisOf(input)]) ||
          std::count(shape.begin(), shape.end(), 0) > 0))
         fail(ErrorCode::InvalidArgument,
              "input '{}' has the shape {}, but an image needs 1xCxHxW or 1xHxWxC with 1 or 3 channels; pass a tensor "
@@ -112,22 +113,22 @@ std::size_t checkedFrameBytes(const Frame& frame)
 
 bool sizeFollowsFrame(const ImageOptions& options, const TensorInfo& input)
 {
-    const ImageSize size = imageSizeOf({input.type.dtype, requestedShape(options, input)});
+    const ImageSize size = imageSizeOf(input, requestedShape(options, input));
     return size.width < 0 || size.height < 0;
 }
 
-ImageSize imageSizeOf(const TensorType& tensor)
+ImageSize imageSizeOf(const TensorInfo& input, const Shape& shape)
 {
-    return {tensor.shape[heightAxisOf(tensor.shape) + 1], tensor.shape[heightAxisOf(tensor.shape)]};
+    return {shape[heightAxisOf(input) + 1], shape[heightAxisOf(input)]};
 }
 
 Placement placeFrame(const ImageOptions& options, const TensorInfo& input, const Frame& frame)
 {
     TensorType tensor{input.type.dtype, requestedShape(options, input)};
-    const ImageSize requested = imageSizeOf(tensor);
+    const ImageSize requested = imageSizeOf(input, tensor.shape);
     const ImageSize bounds{requested.width < 0 ? roundUp(frame.width, options.sizeMultiple) : requested.width,
                            requested.height < 0 ? roundUp(frame.height, options.sizeMultiple) : requested.height};
-    const int heightAxis = heightAxisOf(tensor.shape);
+    const int heightAxis = heightAxisOf(input);
     tensor.shape[heightAxis] = bounds.height;
     tensor.shape[heightAxis + 1] = bounds.width;
 
@@ -154,8 +155,8 @@ std::vector<int32_t> geometryOf(const Frame& frame, const Placement& placement)
             narrow(frame.pitch)};
 }
 
-Value addImageInput(Builder& builder, const ImageOptions& options, const TensorType& tensor, int frameInput,
-                    int geometryInput)
+Value addImageInput(Builder& builder, const ImageOptions& options, const TensorInfo& input, const TensorType& tensor,
+                    int frameInput, int geometryInput)
 {
     // The frame's size is in its geometry, so that one plan serves frames of every size.
     const Value frame = builder.input({frameInput, {}}, {DType::U8, {}});
@@ -166,11 +167,11 @@ Value addImageInput(Builder& builder, const ImageOptions& options, const TensorT
     sampler.schedule = Opaque::Schedule::EachPixel;
     sampler.inputNames = {"frame", "geometry"};
     sampler.constants = {{"SWAP_RED_BLUE", options.swapRedBlue}, {"PAD_LEVEL", std::lround(options.padValue)}};
-    sampler.sizes = {{"WIDTH", imageSizeOf(tensor).width}};
-    sampler.channelAxis = channelAxisOf(tensor.shape);
+    sampler.sizes = {{"WIDTH", imageSizeOf(input, tensor.shape).width}};
+    sampler.channelAxis = channelAxisOf(input);
     Value image = builder.add(std::move(sampler), {frame, geometry}, {DType::F32, tensor.shape});
-    image = applyToChannels(builder, Op::Sub, image, options.mean, 0);
-    image = applyToChannels(builder, Op::Mul, image, options.scale, 1);
+    image = applyToChannels(builder, Op::Sub, image, channelAxisOf(input), options.mean, 0);
+    image = applyToChannels(builder, Op::Mul, image, channelAxisOf(input), options.scale, 1);
     return builder.cast(image, tensor.dtype);
 }
 

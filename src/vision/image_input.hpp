@@ -29,7 +29,8 @@ std::size_t checkedFrameBytes(const Frame& frame);
 
 bool sizeFollowsFrame(const ImageOptions& options, const TensorInfo& input);
 
-ImageSize imageSizeOf(const TensorType& tensor);
+/// The size of the image in a tensor that is made for this input.
+ImageSize imageSizeOf(const TensorInfo& input, const Shape& shape);
 
 Placement placeFrame(const ImageOptions& options, const TensorInfo& input, const Frame& frame);
 
@@ -37,7 +38,7 @@ Placement placeFrame(const ImageOptions& options, const TensorInfo& input, const
 std::vector<int32_t> geometryOf(const Frame& frame, const Placement& placement);
 
 /// Adds the nodes that make `tensor` from the frame and the geometry that the two numbered inputs hold.
-ir::Value addImageInput(ir::Builder& builder, const ImageOptions& options, const TensorType& tensor, int frameInput,
-                        int geometryInput);
+ir::Value addImageInput(ir::Builder& builder, const ImageOptions& options, const TensorInfo& input,
+                        const TensorType& tensor, int frameInput, int geometryInput);
 
 } // namespace xmclrt::vision

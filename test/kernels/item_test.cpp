@@ -50,13 +50,23 @@ TEST_P(KernelTest, SigmoidIsAccurateOverTheWholeRange)
         expected);
 }
 
-TEST_P(KernelTest, MaximumKeepsNaN)
+TEST_P(KernelTest, MaximaKeepNaN)
 {
     const auto isNumber = [](Network& net) {
-        const Value larger = net.elementwise(Op::Max, {floats(net, {3}, {NAN, 1, 2}), floats(net, {3}, {0, NAN, 3})});
+        const Value pooled = net.pool(floats(net, {1, 1, 5}, {5, NAN, 1, 2, 3}), {Pool::Kind::Max, {{2}}});
+        const Value larger = net.elementwise(Op::Max, {pooled, floats(net, {4}, {0, 0, NAN, 3})});
         return net.elementwise(Op::Equal, {larger, larger});
     };
-    expectOutput(isNumber, {0, 0, 1});
+    expectOutput(isNumber, {0, 0, 0, 1});
+}
+
+TEST_P(KernelTest, AMaskedScoreHasNoProbability)
+{
+    expectOutput(
+        [](Network& net) {
+            return net.withScalar(Op::Equal, net.softmax(floats(net, {3}, {0, -HUGE_VAL, -1e4}), 0), 0);
+        },
+        {0, 1, 1});
 }
 
 TEST_P(KernelTest, CastToIntegerTruncatesAndSaturates)
@@ -113,6 +123,16 @@ TEST_P(KernelTest, MinimumOfLongRows)
     expectCandidatesAgree("reduce", [](Network& net) {
         return net.reduce(net.randomInput({3, 601}), {Reduce::Kind::Min, {1}});
     });
+}
+
+TEST_P(KernelTest, ALongSumKeepsItsDigits)
+{
+    const double grey = 114.0F / 255;
+    expectOutput(
+        [&](Network& net) {
+            return net.reduce(net.broadcast(floats(net, {1}, {grey}), {1 << 17}), {Reduce::Kind::Mean, {0}});
+        },
+        {grey});
 }
 
 TEST_P(KernelTest, SoftmaxOfLongRows)

@@ -53,6 +53,14 @@ TEST_P(KernelTest, UnpaddedStemOfAGreyImage)
     });
 }
 
+TEST_P(KernelTest, StridedConvolutionOfACropWithOddRows)
+{
+    expectCandidatesAgree("gemm", [](Network& net) {
+        const Value image = net.transpose(net.randomActivation({1, 5, 9, 4}), {0, 3, 1, 2});
+        return net.convolve(net.slice(image, 3, 0, 8), 8, {{2}, {2, 2}});
+    });
+}
+
 TEST_P(KernelTest, GroupedDilatedConvolutionWithUnevenPadding)
 {
     expectCandidatesAgree("gemm", [](Network& net) {
