@@ -103,6 +103,14 @@ Value Builder::cast(Value value, DType dtype)
     return typeOf(value).dtype == dtype ? value : add(Elementwise{Op::Cast}, {value}, {dtype, shapeOf(value)});
 }
 
+Value Builder::bitcast(Value value, DType dtype)
+{
+    const DType from = typeOf(value).dtype;
+    if (byteSize(from) != byteSize(dtype))
+        fail(ErrorCode::BadModel, "the bits of {} do not make {}", toString(from), toString(dtype));
+    return from == dtype ? value : add(Elementwise{Op::Bitcast}, {value}, {dtype, shapeOf(value)});
+}
+
 const HostTensor* Builder::findConstant(Value value) const
 {
     const auto* constant = node(value).as<Constant>();

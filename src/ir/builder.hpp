@@ -36,6 +36,7 @@ public:
     /// The second operand is a scalar of the first one's element type.
     Value withScalar(Op op, Value value, double operand);
     Value cast(Value value, DType dtype);
+    Value bitcast(Value value, DType dtype);
 
     Value reshape(Value value, Shape shape);
     /// Axis i of the result is axis permutation[i] of the value.
@@ -49,7 +50,13 @@ public:
     Value pad(Value value, Pad pad);
     Value concat(const std::vector<Value>& values, int axis);
     Value gather(Value data, Value indices, int axis);
+    /// The indices have the data's rank, and along the other axes no more than its sizes.
+    Value gatherElements(Value data, Value indices, int axis);
+    /// The indices are as for gatherElements.
+    Value scatter(Value data, Value indices, Value updates, const Scatter& scatter);
     Value reduce(Value value, Reduce reduce);
+    Value scan(Value value, const Scan& scan);
+    Value topK(Value value, const TopK& topK, int64_t count);
     Value convolution(Value input, Value weights, Convolution convolution);
     /// As NumPy's matmul, vectors included.
     Value matmul(Value left, Value right);
@@ -73,6 +80,8 @@ public:
 
 private:
     void checkAxis(Value value, int axis) const;
+    void checkIndices(Value data, Value indices, int axis) const;
+    void checkElementIndices(Value data, Value indices, int axis) const;
 
     std::deque<Node> nodes_;
     std::string name_;

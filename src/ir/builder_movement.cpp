@@ -145,28 +145,4 @@ Value Builder::concat(const std::vector<Value>& values, int axis)
     return parts.size() == 1 ? parts[0] : add(Concat{axis}, std::move(parts), std::move(type));
 }
 
-Value Builder::gather(Value data, Value indices, int axis)
-{
-    checkAxis(data, axis);
-    const TensorType& indexType = typeOf(indices);
-    if (indexType.dtype != DType::I32 && indexType.dtype != DType::I64)
-        fail(ErrorCode::BadModel, "indices must be int32 or int64, not {}", toString(indexType.dtype));
-    Shape shape = shapeOf(data);
-    const int64_t length = shape[axis];
-    shape.insert(shape.erase(shape.begin() + axis), indexType.shape.begin(), indexType.shape.end());
-    if (length == 0 && indexType.elements() > 0)
-        fail(ErrorCode::BadModel, "there is nothing to gather from a tensor of shape {}", toString(shapeOf(data)));
-
-    if (const HostTensor* constant = findConstant(indices))
-    {
-        const std::vector<int64_t> positions = constant->toIntegers();
-        for (const int64_t position : positions)
-            if (position < -length || position >= length)
-                fail(ErrorCode::BadModel, "index {} is outside an axis of {}", position, length);
-        if (positions.size() == 1)
-            return reshape(slice(data, axis, (positions[0] + length) % length, 1), shape);
-    }
-    return add(Gather{axis}, {data, indices}, {typeOf(data).dtype, shape});
-}
-
 } // namespace xmclrt::ir

@@ -67,6 +67,12 @@ Value Builder::reduce(Value value, Reduce reduce)
     return type == typeOf(value) ? value : add(std::move(reduce), {value}, std::move(type));
 }
 
+Value Builder::scan(Value value, const Scan& scan)
+{
+    checkAxis(value, scan.axis);
+    return shapeOf(value)[scan.axis] == 1 ? value : add(scan, {value}, typeOf(value));
+}
+
 Value Builder::convolution(Value input, Value weights, Convolution convolution)
 {
     requireFloat(typeOf(input), "convolution");

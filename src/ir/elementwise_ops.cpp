@@ -51,6 +51,7 @@ const OpInfo& infoOf(Op op)
 {
     static const std::map<Op, OpInfo> table = {
         {Op::Cast, {"cast", 1, "{0}", "{0}", nullptr, nullptr}},
+        {Op::Bitcast, {"bitcast", 1, "{0}", "{0}", nullptr, nullptr}},
         {Op::Neg, {"neg", 1, "-{0}", "-{0}", [](double a, double, double) { return -a; }, wrappingNeg}},
         {Op::Abs, {"abs", 1, "fabs({0})", "abs({0})", nullptr, nullptr}},
         {Op::Floor,

@@ -7,6 +7,8 @@ namespace xmclrt::ir {
 enum class Op
 {
     Cast,
+    /// The same bits as another type of that size.
+    Bitcast,
     Neg,
     Abs,
     Floor,

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <numeric>
 
 namespace xmclrt::ir {
 namespace {
@@ -76,14 +76,14 @@ std::vector<T> applyToEach(T (*function)(T, T, T), const std::vector<HostTensor>
 std::optional<HostTensor> foldElementwise(Op op, const std::vector<HostTensor>& operands, const TensorType& type)
 {
     const DType operandType = operands.back().type.dtype;
+    if (op == Op::Bitcast)
+        return HostTensor{type, operands[0].data};
     // Folding works in int64, which cannot hold every uint64.
     if (operandType == DType::U64)
         return std::nullopt;
     if (op == Op::Cast)
         return isFloat(operandType) ? HostTensor::fromReals(type, operands[0].toReals())
                                     : HostTensor::fromIntegers(type, operands[0].toIntegers());
-    if (type.elements() > smallElements)
-        return std::nullopt;
 
     const OpInfo& info = infoOf(op);
     if (isFloat(operandType) && info.foldReals != nullptr)
@@ -94,6 +94,19 @@ std::optional<HostTensor> foldElementwise(Op op, const std::vector<HostTensor>& 
     return std::nullopt;
 }
 
+/// Exporters take the product, the sum or an extreme of a list of sizes.
+std::optional<HostTensor> foldReduce(Reduce::Kind kind, const HostTensor& list, const TensorType& type)
+{
+    if (list.type.dtype != DType::I64 || list.type.elements() == 0 || type.elements() != 1 ||
+        kind == Reduce::Kind::Mean)
+        return std::nullopt;
+    const std::vector<int64_t> values = list.toIntegers();
+    const auto combine = [fold = infoOf(combiningOp(kind)).foldIntegers](int64_t a, int64_t b) {
+        return fold(a, b, 0);
+    };
+    return HostTensor::fromIntegers(type, {std::accumulate(values.begin() + 1, values.end(), values[0], combine)});
+}
+
 } // namespace
 
 std::optional<HostTensor> fold(const Primitive& primitive, const std::vector<HostTensor>& operands,
@@ -101,20 +114,22 @@ std::optional<HostTensor> fold(const Primitive& primitive, const std::vector<Hos
 {
     if (std::holds_alternative<Reshape>(primitive))
         return HostTensor{type, operands[0].data};
-    if (const auto* elementwise = std::get_if<Elementwise>(&primitive))
-        return foldElementwise(elementwise->op, operands, type);
 
-    // Rearranging weights is worth doing here; repeating them is not.
+    // Rearranging or dequantising weights is worth doing here; repeating them is not.
     int64_t operandElements = 0;
     for (const HostTensor& operand : operands)
         operandElements += operand.type.elements();
     if (type.elements() > std::max(smallElements, operandElements))
         return std::nullopt;
+    if (const auto* elementwise = std::get_if<Elementwise>(&primitive))
+        return foldElementwise(elementwise->op, operands, type);
+    if (const auto* reduce = std::get_if<Reduce>(&primitive))
+        return foldReduce(reduce->kind, operands[0], type);
     if (const auto* view = std::get_if<View>(&primitive))
         return copyView(operands[0], *view, type);
     if (const auto* concat = std::get_if<Concat>(&primitive))
         return concatenate(operands, concat->axis, type);
-    if (const auto* gathering = std::get_if<Gather>(&primitive))
+    if (const auto* gathering = std::get_if<Gather>(&primitive); gathering != nullptr && !gathering->picksElements)
         return gather(operands[0], operands[1], gathering->axis, type);
     return std::nullopt;
 }

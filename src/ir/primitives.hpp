@@ -5,6 +5,7 @@
 #include "xmclrt/tensor.hpp"
 
 #include <map>
+#include <optional>
 #include <variant>
 
 namespace xmclrt::ir {
@@ -75,6 +76,8 @@ struct Concat
 struct Gather
 {
     int axis = 0;
+    /// Each index picks one element, at its own coordinates along the other axes. Otherwise it picks a whole slice.
+    bool picksElements = false;
 };
 
 /// The reduced axes stay, with size 1.
@@ -84,11 +87,49 @@ struct Reduce
     {
         Sum,
         Mean,
+        Product,
         Max,
         Min
     };
     Kind kind = Kind::Sum;
     std::vector<int> axes;
+};
+
+/// The operation that joins two elements.
+inline Op combiningOp(Reduce::Kind kind)
+{
+    switch (kind)
+    {
+    case Reduce::Kind::Product: return Op::Mul;
+    case Reduce::Kind::Max: return Op::Max;
+    case Reduce::Kind::Min: return Op::Min;
+    default: return Op::Add;
+    }
+}
+
+/// Takes data, and indices and updates of one shape. Each update goes to its own coordinates, but for the one along
+/// `axis`, which its index gives. They apply in order. A negative index counts from the end; one out of range is
+/// skipped.
+struct Scatter
+{
+    int axis = 0;
+    /// How an update joins what is there. Without it, the update replaces that.
+    std::optional<Reduce::Kind> combine;
+};
+
+/// The running total along an axis, each element included in its own.
+struct Scan
+{
+    Reduce::Kind kind = Reduce::Kind::Sum;
+    int axis = 0;
+};
+
+/// The positions, as int64, of the best elements along an axis, the best first. Of equal ones the earlier is better,
+/// and a NaN is larger than any number.
+struct TopK
+{
+    int axis = 0;
+    bool largest = true;
 };
 
 /// How a window slides along one spatial axis.
@@ -177,7 +218,7 @@ struct Opaque
     int channelAxis = 0;
 };
 
-using Primitive = std::variant<Input, Constant, Elementwise, View, Reshape, Pad, Concat, Gather, Reduce, Convolution,
-                               MatMul, Pool, Resample, Softmax, Opaque>;
+using Primitive = std::variant<Input, Constant, Elementwise, View, Reshape, Pad, Concat, Gather, Reduce, Scatter, Scan,
+                               TopK, Convolution, MatMul, Pool, Resample, Softmax, Opaque>;
 
 } // namespace xmclrt::ir

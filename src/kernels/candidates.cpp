@@ -26,9 +26,9 @@ double operationsPerOutput(const Job& job)
 Candidates candidatesFor(const Job& job)
 {
     Candidates all;
-    for (const auto select :
-         {selectDepthwise, selectTensorCoreGemm, selectCpuGemm, selectGpuGemm, selectPortableConvolution,
-          selectPortableMatMul, selectMap, selectGather, selectResample, selectReduce, selectSoftmax, selectOpaque})
+    for (const auto select : {selectDepthwise, selectTensorCoreGemm, selectCpuGemm, selectGpuGemm,
+                              selectPortableConvolution, selectPortableMatMul, selectMap, selectGather, selectResample,
+                              selectReduce, selectSoftmax, selectSerial, selectOpaque})
         for (Candidate& candidate : select(job))
             all.push_back(std::move(candidate));
     return all;

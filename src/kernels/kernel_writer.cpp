@@ -36,6 +36,12 @@ std::string castExpression(const std::string& value, DType from, DType to)
     return to == DType::F16 ? "decode_halves(encode_halves(" + converted + "))" : converted;
 }
 
+std::string bitcastExpression(const std::string& value, DType from, DType to)
+{
+    return decoded(fmt::format("WIDE(as_{})({}({}))", storedType(to), from == DType::F16 ? "encode_halves" : "", value),
+                   to);
+}
+
 std::string applyExpression(const Term::Apply& apply, DType result, const std::vector<Term>& terms)
 {
     std::array<std::string, 3> names;
@@ -44,6 +50,8 @@ std::string applyExpression(const Term::Apply& apply, DType result, const std::v
     const DType dtype = terms[apply.operands.back()].dtype;
     if (apply.op == Op::Cast)
         return castExpression(names[0], dtype, result);
+    if (apply.op == Op::Bitcast)
+        return bitcastExpression(names[0], dtype, result);
 
     const OpInfo& info = infoOf(apply.op);
     std::string expression = fmt::format(fmt::runtime(isFloat(dtype) ? info.floatExpression : info.integerExpression),
@@ -189,9 +197,8 @@ void KernelWriter::pointer(const std::string& name, const Operand& operand, bool
     kernelPointers_ += fmt::format("\\\n    {0} {1} = ({0})({1}_buffer + {1}_offset);", type, name);
     arguments_.emplace_back(StorageArgument{operand.storage, operand.addressing.offset *
                                                                  static_cast<int64_t>(byteSize(storage.type.dtype))});
-    if (!isWritten)
-        define("load_one_" + name + "(offset)",
-               fmt::format("{}({}[offset])", storage.type.dtype == DType::F16 ? "decode_half" : "", name));
+    define("load_one_" + name + "(offset)",
+           fmt::format("{}({}[offset])", storage.type.dtype == DType::F16 ? "decode_half" : "", name));
 }
 
 /// Defines name_at, and returns the arguments that read_type and write_type take to reach `offset`.

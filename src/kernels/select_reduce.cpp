@@ -41,6 +41,18 @@ int64_t reducedLength(const Job& job)
     return job.step.inputs[0].type.elements() / job.step.output.type.elements();
 }
 
+/// An infinity becomes an integer type's extreme.
+double neutralElement(Reduce::Kind kind, DType dtype)
+{
+    switch (kind)
+    {
+    case Reduce::Kind::Product: return 1;
+    case Reduce::Kind::Min: return HUGE_VAL;
+    case Reduce::Kind::Max: return dtype == DType::Bool ? 0 : -HUGE_VAL;
+    default: return 0;
+    }
+}
+
 Launch describeReduce(const Job& job, const Matrix& matrix, int teamSize)
 {
     const Reduce& reduce = *job.as<Reduce>();
@@ -59,12 +71,8 @@ Launch describeReduce(const Job& job, const Matrix& matrix, int teamSize)
     writer.offsets("reduced_offset", reducedShape, reducedStrides);
     writer.size("LENGTH", reducedLength(job));
     const DType dtype = input.type.dtype;
-    const bool isMax = reduce.kind == Reduce::Kind::Max;
-    const bool isSum = !isMax && reduce.kind != Reduce::Kind::Min;
-    const double worst = isMax ? -HUGE_VAL : HUGE_VAL;
-    writer.define("COMBINE", isSum ? "SUM" : isMax ? "LARGER" : "SMALLER");
-    // A boolean's lowest value is false, but any non-zero number converts to true.
-    writer.define("NEUTRAL", literal(isSum || (isMax && dtype == DType::Bool) ? 0 : worst, dtype));
+    writer.define("COMBINE(a, b)", "(" + combination(reduce.kind, dtype) + ")");
+    writer.define("NEUTRAL", literal(neutralElement(reduce.kind, dtype), dtype));
     writer.constant("IS_MEAN", static_cast<int>(reduce.kind == Reduce::Kind::Mean));
     return finishForItems(writer, {"common/team.cl", "common/reduce.cl"},
                           {writer.rows(), writer.columns(), reducedLength(job), teamSize});

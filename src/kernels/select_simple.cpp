@@ -19,11 +19,16 @@ Launch describeGather(const Job& job, const Matrix& matrix)
     const Operand& data = job.step.inputs[0];
     const Operand& indices = job.step.inputs[1];
 
-    // The indices' axes take the place of the gathered one.
     Strides dataStrides = data.addressing.strides;
-    dataStrides.insert(dataStrides.erase(dataStrides.begin() + axis), indices.type.shape.size(), 0);
-    Strides indexStrides(dataStrides.size());
-    std::copy(indices.addressing.strides.begin(), indices.addressing.strides.end(), indexStrides.begin() + axis);
+    Strides indexStrides = indices.addressing.strides;
+    dataStrides[axis] = 0;
+    if (!job.as<Gather>()->picksElements)
+    {
+        // The indices' axes take the place of the gathered one.
+        dataStrides.insert(dataStrides.erase(dataStrides.begin() + axis), indexStrides.size(), 0);
+        indexStrides.insert(indexStrides.begin(), axis, 0);
+        indexStrides.resize(dataStrides.size());
+    }
 
     KernelWriter writer(job, matrix);
     writer.operand("data", data, dataStrides);
@@ -67,7 +72,7 @@ Candidates selectGather(const Job& job)
         return {};
     Matrix matrix = matrixInMemoryOrder(job);
     const int indexAxis = matrix.columnAxis() - gather->axis;
-    if (indexAxis >= 0 && indexAxis < job.step.inputs[1].type.rank())
+    if (gather->picksElements || (indexAxis >= 0 && indexAxis < job.step.inputs[1].type.rank()))
         matrix.lanes = 1;
     return wideAndScalar("gather", job, matrix, describeGather);
 }

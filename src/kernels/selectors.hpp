@@ -16,6 +16,7 @@ Candidates selectGather(const Job& job);
 Candidates selectResample(const Job& job);
 Candidates selectReduce(const Job& job);
 Candidates selectSoftmax(const Job& job);
+Candidates selectSerial(const Job& job);
 Candidates selectOpaque(const Job& job);
 
 } // namespace xmclrt::kernels

@@ -50,6 +50,12 @@ std::string literal(double value, DType dtype)
     return literal(HostTensor::fromReals({dtype, {}}, {value}));
 }
 
+std::string combination(ir::Reduce::Kind kind, DType dtype)
+{
+    const ir::OpInfo& info = ir::infoOf(ir::combiningOp(kind));
+    return fmt::format(fmt::runtime(isFloat(dtype) ? info.floatExpression : info.integerExpression), "(a)", "(b)");
+}
+
 std::string toUpper(std::string name)
 {
     std::transform(name.begin(), name.end(), name.begin(),

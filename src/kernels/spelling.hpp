@@ -1,7 +1,7 @@
 // How types and numbers are written in OpenCL C.
 #pragma once
 
-#include "xmclrt/tensor.hpp"
+#include "ir/primitives.hpp"
 
 namespace xmclrt::kernels {
 
@@ -14,6 +14,9 @@ std::string storedType(DType dtype);
 /// The exact value of a tensor's only element, in its computed type.
 std::string literal(const HostTensor& scalar);
 std::string literal(double value, DType dtype);
+
+/// An expression that combines `a` and `b`, as a reduction of this kind does.
+std::string combination(ir::Reduce::Kind kind, DType dtype);
 
 std::string toUpper(std::string name);
 

@@ -10,9 +10,12 @@ using namespace ir;
 /// Each node may bring operands, and a device need accept only 1,024 bytes of kernel arguments.
 constexpr std::size_t maxNodesInLaunch = 16;
 
-bool writesThroughStore(const Node& node)
+/// A kernel that reads its own output back, or writes it as it likes, can take no further work.
+bool takesFusedWork(const Node& node)
 {
-    return !node.is<Opaque>() || node.as<Opaque>()->schedule != Opaque::Schedule::OneGroup;
+    if (const auto* opaque = node.as<Opaque>())
+        return opaque->schedule != Opaque::Schedule::OneGroup;
+    return !node.is<Scatter>() && !node.is<TopK>();
 }
 
 } // namespace
@@ -45,7 +48,7 @@ std::vector<std::vector<Value>> fuse(const Graph& graph)
             return storedBy[reader] == launch && graph[reader].is<Elementwise>();
         };
         const bool joins = launch >= 0 && std::all_of(readers.begin(), readers.end(), readsInLaunch) &&
-                           node.type.shape == graph[launch].type.shape && writesThroughStore(node) &&
+                           node.type.shape == graph[launch].type.shape && takesFusedWork(node) &&
                            !(isHeavy && hasHeavyNode[launch]) && members[launch].size() < maxNodesInLaunch;
 
         const Value stored = joins ? launch : value;
