@@ -15,12 +15,9 @@ std::shared_ptr<const Model> readSupportedModel(const std::string& path)
     return model;
 }
 
-GraphOptions graphOptions(Precision precision, bool pinShapes)
+GraphOptions graphOptions(const ModelInfo& model, const Options& options, bool pinShapes)
 {
-    GraphOptions options;
-    options.precision = precision;
-    options.pinShapes = pinShapes;
-    return options;
+    return {options.runtimePrecision(), {}, options.tensors, pinShapes, givenShapes(model, options.shapes)};
 }
 
 } // namespace
@@ -41,29 +38,37 @@ BoundGraph BoundGraph::forTiming(const Options& options)
 BoundGraph::BoundGraph(const std::shared_ptr<const Model>& model, const std::vector<HostTensor>& inputs,
                        const Options& options, bool pinShapes)
     : context_(Context::open(selectDevice(options.device))),
-      graph_(model, context_, graphOptions(options.runtimePrecision(), pinShapes))
+      graph_(model, context_, graphOptions(model->info(), options, pinShapes))
 {
     for (const HostTensor& input : inputs)
     {
         buffers_.push_back(Buffer::copyOf(*context_, input.data.get(), input.type.bytes()));
         inputs_.emplace_back(DeviceTensor{input.type, buffers_.back().handle(), 0, {}});
     }
-    for (const TensorType& type : graph_.prepare(context_->queue(), inputs_))
-    {
-        buffers_.emplace_back(*context_, type.bytes());
-        outputs_.push_back({type, buffers_.back().handle(), 0, {}});
-    }
+}
+
+OutputProvider BoundGraph::outputProvider()
+{
+    // The inputs never change, so neither do the outputs' types.
+    return [this](const std::vector<TensorType>& types) {
+        while (outputs_.size() < types.size())
+        {
+            const TensorType& type = types[outputs_.size()];
+            outputs_.push_back({type, buffers_.emplace_back(*context_, type.bytes()).handle(), 0, {}});
+        }
+        return outputs_;
+    };
 }
 
 void BoundGraph::run()
 {
-    graph_.enqueue(context_->queue(), inputs_, outputs_);
+    graph_.enqueue(context_->queue(), inputs_, outputProvider());
     finish(context_->queue());
 }
 
 std::vector<LaunchProfile> BoundGraph::profile()
 {
-    return graph_.profile(inputs_, outputs_);
+    return graph_.profile(inputs_, outputProvider());
 }
 
 std::vector<HostTensor> BoundGraph::readOutputs() const

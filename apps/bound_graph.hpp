@@ -24,6 +24,8 @@ private:
     BoundGraph(const std::shared_ptr<const xmclrt::Model>& model, const std::vector<xmclrt::HostTensor>& inputs,
                const Options& options, bool pinShapes);
 
+    xmclrt::OutputProvider outputProvider();
+
     std::shared_ptr<xmclrt::Context> context_;
     xmclrt::Graph graph_;
     std::vector<xmclrt::Buffer> buffers_;

@@ -27,6 +27,8 @@ struct Options
     std::vector<std::string> inputs;
     /// Each is NAME=1x3x224x224.
     std::vector<std::string> shapes;
+    /// The tensors to compute in place of the model's outputs.
+    std::vector<std::string> tensors;
     std::string outputFolder;
     std::string traceFile;
     bool json = false;

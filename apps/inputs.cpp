@@ -88,12 +88,22 @@ std::vector<HostTensor> readInputs(const ModelInfo& model, const std::vector<std
     return tensors;
 }
 
+std::map<std::string, Shape> givenShapes(const ModelInfo& model, const std::vector<std::string>& arguments)
+{
+    const auto texts = assignToInputs(model, arguments);
+    std::map<std::string, Shape> shapes;
+    for (std::size_t i = 0; i < texts.size(); ++i)
+        if (texts[i])
+            shapes[model.inputs[i].name] = parseShape(*texts[i]);
+    return shapes;
+}
+
 std::vector<Shape> chooseShapes(const ModelInfo& model, const std::vector<std::string>& arguments)
 {
-    const auto given = assignToInputs(model, arguments);
+    const std::map<std::string, Shape> given = givenShapes(model, arguments);
     std::vector<Shape> shapes;
-    for (std::size_t i = 0; i < given.size(); ++i)
-        shapes.push_back(given[i] ? parseShape(*given[i]) : defaultShape(model.inputs[i]));
+    for (const TensorInfo& input : model.inputs)
+        shapes.push_back(given.count(input.name) > 0 ? given.at(input.name) : defaultShape(input));
     return shapes;
 }
 

@@ -56,6 +56,8 @@ void printJson(const ModelInfo& model, const MemoryEstimate& memory)
                             {"launches", memory.needs->launches}};
     else
         report["memory_unknown_because"] = memory.whyUnknown;
+    if (memory.needs && !memory.needs->firstStageEnd.empty())
+        report["first_read_back"] = memory.needs->firstStageEnd;
     fmt::print("{}", toText(report));
 }
 
@@ -89,6 +91,8 @@ void printText(const ModelInfo& model, const MemoryEstimate& memory)
                    memory.needs->launches);
     else
         fmt::print("memory unknown: {}\n", memory.whyUnknown);
+    if (memory.needs && !memory.needs->firstStageEnd.empty())
+        fmt::print("these figures end at '{}', whose value is read back to compile the rest\n", memory.needs->firstStageEnd);
 }
 
 } // namespace

@@ -28,7 +28,7 @@ void addPrecision(CLI::App& command, std::string& precision)
 
 void addShapes(CLI::App& command, std::vector<std::string>& shapes)
 {
-    command.add_option("--shape", shapes, "The shape of an input whose sizes the model leaves open")
+    command.add_option("--shape", shapes, "An input's shape, in place of the one that the model declares")
         ->type_name("NAME=1x3x224x224")
         ->allow_extra_args(false);
 }
@@ -51,16 +51,16 @@ void addRuntimeCommands(CLI::App& app, Options& options)
 
     infer->add_option("--input", options.inputs, "One for each of the model's inputs")->type_name("NAME=FILE.npy");
     infer->add_option("--output", options.outputFolder, "The folder for 0.npy, 1.npy, ...")->required();
+    infer->add_option("--tensor", options.tensors, "A tensor of the model to write in place of its outputs")->type_name("NAME")->allow_extra_args(false);
     profile->add_option("--trace", options.traceFile, "Write a Chrome trace to this file");
     for (CLI::App* command : {infer, bench, profile, inspect})
     {
         addModel(*command, options.model);
         addPrecision(*command, options.precision);
+        addShapes(*command, options.shapes);
     }
     for (CLI::App* command : {infer, bench, profile})
         addDevice(*command, options.device);
-    for (CLI::App* command : {bench, profile, inspect})
-        addShapes(*command, options.shapes);
     for (CLI::App* command : {bench, inspect, devices})
         addJson(*command, options.json);
 }

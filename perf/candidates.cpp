@@ -27,10 +27,10 @@ public:
         {
             TensorType type = input.type;
             type.shape.at(0) = batch;
-            signature.push_back({type, {}, {}, {}});
+            signature.push_back(exec::tensorSignature(input, type, {}));
             bindings_.inputs.push_back(randomTensor(type));
         }
-        const ir::Graph graph = exec::lower(model, signature, exec::chooseOutputs(model, {}), {});
+        const ir::Graph graph = exec::lower(model, signature, {}, {}, {}).graph;
         for (const ir::Value output : graph.outputs)
             bindings_.outputs.push_back(randomTensor(graph[output].type));
         schedule_ = passes::makeSchedule(graph, target_);

@@ -4,6 +4,7 @@
 #include "xmclrt/image.hpp"
 #include "xmclrt/model.hpp"
 
+#include <functional>
 #include <map>
 #include <variant>
 
@@ -34,11 +35,16 @@ struct GraphOptions
     Precision precision = Precision::FP32;
     /// The inputs, by name, that take a Frame.
     std::map<std::string, ImageOptions> images;
-    /// The outputs to compute, by name. Empty means all, in the model's order.
+    /// The tensors to compute, by name; they need not be outputs. Empty means all outputs, in the model's order.
     std::vector<std::string> outputs;
     /// Compiles sizes into the kernels even where the model leaves them open: faster runs, slower changes of size.
     bool pinShapes = false;
+    /// Takes the place of the shapes that the model declares, by input name. A size of -1 is left open.
+    std::map<std::string, Shape> shapes{};
 };
+
+/// Given the types of a run's outputs, returns where to write them: row-major, and overlapping no input.
+using OutputProvider = std::function<std::vector<DeviceTensor>(const std::vector<TensorType>&)>;
 
 struct LaunchProfile
 {
@@ -57,26 +63,26 @@ struct MemoryNeeds
     std::size_t weightBytes = 0;
     std::size_t workspaceBytes = 0;
     std::size_t launches = 0;
+    /// If not empty, this node's value must be read back before the rest can be compiled, and the figures end there.
+    std::string firstStageEnd{};
 };
 
 /// A model made ready to run on one context. For one thread at a time.
 ///
-/// Inputs come in the order of the model's. Queues must be in-order and belong to the context.
+/// Inputs come in the order of the model's. One whose first size is declared as 1 can take a batch. Queues must be
+/// in-order and belong to the context.
 class Graph
 {
 public:
     Graph(std::shared_ptr<const Model> model, std::shared_ptr<Context> context, GraphOptions options);
     ~Graph();
 
-    /// Checks the inputs, compiles for their shapes if they are new, and returns the types of the outputs.
-    std::vector<TensorType> prepare(cl_command_queue queue, const std::vector<Argument>& inputs);
-
-    /// Enqueues one run and returns. The outputs are row-major, of the types that prepare() gives, and overlap no
-    /// input.
-    void enqueue(cl_command_queue queue, const std::vector<Argument>& inputs, const std::vector<DeviceTensor>& outputs);
+    /// Checks the inputs, compiles for their shapes if they are new, and enqueues one run. It waits only where a size or
+    /// a branch depends on data, to read that one value.
+    void enqueue(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs);
 
     /// Runs several times on a queue of its own, and returns each launch's median time.
-    std::vector<LaunchProfile> profile(const std::vector<Argument>& inputs, const std::vector<DeviceTensor>& outputs);
+    std::vector<LaunchProfile> profile(const std::vector<Argument>& inputs, const OutputProvider& provideOutputs);
 
 private:
     class Impl;

@@ -23,20 +23,14 @@ Graph::Graph(std::shared_ptr<const Model> model, std::shared_ptr<Context> contex
 
 Graph::~Graph() = default;
 
-std::vector<TensorType> Graph::prepare(cl_command_queue queue, const std::vector<Argument>& inputs)
+void Graph::enqueue(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)
 {
-    return impl_->prepare(queue, inputs).outputTypes;
+    impl_->enqueue(queue, inputs, provideOutputs);
 }
 
-void Graph::enqueue(cl_command_queue queue, const std::vector<Argument>& inputs,
-                    const std::vector<DeviceTensor>& outputs)
+std::vector<LaunchProfile> Graph::profile(const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)
 {
-    impl_->enqueue(queue, impl_->prepare(queue, inputs), inputs, outputs);
-}
-
-std::vector<LaunchProfile> Graph::profile(const std::vector<Argument>& inputs, const std::vector<DeviceTensor>& outputs)
-{
-    return impl_->profile(inputs, outputs);
+    return impl_->profile(inputs, provideOutputs);
 }
 
 MemoryNeeds estimateMemory(const Model& model, const std::vector<Shape>& inputShapes, Precision precision)
@@ -49,18 +43,20 @@ MemoryNeeds estimateMemory(const Model& model, const std::vector<Shape>& inputSh
     exec::Signature signature;
     for (std::size_t i = 0; i < inputs.size(); ++i)
     {
-        signature.push_back({{inputs[i].type.dtype, inputShapes[i]}, {}, {}, {}});
-        exec::checkInput(inputs[i], signature.back().type);
+        const TensorType type{inputs[i].type.dtype, inputShapes[i]};
+        signature.push_back(exec::tensorSignature(exec::withShape(inputs[i], type.shape), type, {}));
     }
 
     ir::DeviceTraits device;
     device.hasFp64 = true;
     device.maxAllocationBytes = INT64_MAX;
     const ir::Target target = exec::targetFor(device, precision, true);
-    const ir::Schedule schedule =
-        passes::makeSchedule(exec::lower(model, signature, exec::chooseOutputs(model, {}), {}), target);
+    const exec::Stage stage = exec::lower(model, signature, {}, {}, {});
+    const ir::Schedule schedule = passes::makeSchedule(stage.graph, target);
     const std::vector<std::size_t> blocks = exec::planArena(schedule, device.maxAllocationBytes).blockBytes;
     MemoryNeeds needs{0, std::accumulate(blocks.begin(), blocks.end(), std::size_t{0}), schedule.steps.size()};
+    if (stage.question)
+        needs.firstStageEnd = stage.question->name;
 
     std::set<uint64_t> counted;
     const auto count = [&](const kernels::Table& table) {

@@ -1,43 +1,40 @@
 #pragma once
 
+#include "exec/signature.hpp"
 #include "ir/builder.hpp"
-#include "ir/schedule.hpp"
-#include "vision/image_input.hpp"
-#include "xmclrt/graph.hpp"
-
-#include <functional>
-#include <optional>
 
 namespace xmclrt::exec {
 
-/// All about one input that a plan depends on.
-struct InputSignature
-{
-    TensorType type;
-    Strides strides;
-    /// Set where the input is made from a frame.
-    std::optional<ImageOptions> image;
-    /// Set where a shape depends on the input's contents.
-    std::optional<HostTensor> value;
+/// Turns a model's outputs into a task's results.
+using Head = std::function<std::vector<ir::Value>(ir::Builder& builder, const Signature& signature, const std::vector<ir::Value>& outputs)>;
 
-    bool operator==(const InputSignature& other) const;
+/// What the earlier stages of a run have left.
+struct Progress
+{
+    /// The values that were read back.
+    std::map<ir::Value, HostTensor> answers;
+    /// The values that stay on the device, and the inputs that they now are.
+    std::map<ir::Value, int> carried;
 };
 
-using Signature = std::vector<InputSignature>;
+/// Why a stage is not the last: a size or a branch depends on data.
+struct Question
+{
+    ir::Value value = 0;
+    std::string name;
+    /// What later stages read.
+    std::vector<ir::Value> carried;
+};
 
-/// Turns a model's outputs into a task's results.
-using Head = std::function<std::vector<ir::Value>(ir::Builder& builder, const Signature& signature,
-                                                  const std::vector<ir::Value>& outputs)>;
+struct Stage
+{
+    /// Input i is the model's. Where that is a frame, input signature.size() + i is its geometry.
+    ir::Graph graph;
+    /// If set, the graph's outputs are not the run's but this question's value, and then what it carries.
+    std::optional<Question> question;
+};
 
-/// Throws unless a tensor of this type is what the model declares.
-void checkInput(const TensorInfo& declared, const TensorType& given);
-
-/// The whole computation for these inputs, simplified. Input i is the model's; where that is a frame, input
-/// signature.size() + i is its geometry.
-ir::Graph lower(const Model& model, const Signature& signature, const std::vector<std::string>& outputNames,
-                const Head& head);
-
-/// The names asked for, checked; or all the model's if there are none.
-std::vector<std::string> chooseOutputs(const Model& model, const std::vector<std::string>& wanted);
+/// The next stage of the computation, simplified. With no names, it computes all the model's outputs.
+Stage lower(const Model& model, const Signature& signature, std::vector<std::string> outputNames, const Head& head, const Progress& progress);
 
 } // namespace xmclrt::exec

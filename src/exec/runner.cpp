@@ -3,122 +3,40 @@
 #include "device/check.hpp"
 #include "exec/target.hpp"
 #include "ir/fail.hpp"
-#include "ir/tensor_of.hpp"
 #include "passes/schedule.hpp"
+#include "vision/image_input.hpp"
 
 #include <algorithm>
 
 namespace xmclrt::exec {
 namespace {
 
-constexpr std::size_t maxPlans = 8;
+/// How many plans are kept beside those of the last run.
+constexpr std::size_t maxSparePlans = 7;
+constexpr std::size_t maxStages = 1000;
 
-Strides stridesOf(const DeviceTensor& tensor)
+std::vector<Binding> bindingsOf(const std::vector<DeviceTensor>& tensors)
 {
-    return tensor.strides.empty() ? denseStrides(tensor.type.shape) : tensor.strides;
-}
-
-/// How many elements lie from the first to the last, with the gaps.
-int64_t spanOf(const Shape& shape, const Strides& strides)
-{
-    int64_t span = 1;
-    for (std::size_t axis = 0; axis < shape.size(); ++axis)
-        span += (shape[axis] - 1) * strides[axis];
-    return elementCount(shape) == 0 ? 0 : span;
-}
-
-/// Kernels trust the sizes that they are given, so the buffer must hold them.
-void checkFits(cl_mem buffer, std::size_t end, const std::string& name)
-{
-    std::size_t bytes = 0;
-    if (buffer != nullptr)
-        check(clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr), "clGetMemObjectInfo");
-    if (end > bytes)
-        fail(ErrorCode::InvalidArgument, "'{}' reaches to byte {}, but its buffer has {}", name, end, bytes);
-}
-
-void checkLayout(const DeviceTensor& tensor, const std::string& name)
-{
-    const Strides strides = stridesOf(tensor);
-    const std::size_t size = byteSize(tensor.type.dtype);
-    const auto isValid = [](int64_t stride) { return stride >= 0 && stride <= INT32_MAX; };
-    if (strides.size() != tensor.type.shape.size() || !std::all_of(strides.begin(), strides.end(), isValid) ||
-        tensor.offset % size != 0)
-        fail(ErrorCode::InvalidArgument,
-             "'{}' needs a stride for each axis, none negative, and an offset that is a multiple of {}", name, size);
-    if (const int64_t span = spanOf(tensor.type.shape, strides); span > 0)
-        checkFits(tensor.buffer, tensor.offset + span * size, name);
-}
-
-HostTensor download(cl_command_queue queue, const DeviceTensor& tensor)
-{
-    const Strides strides = stridesOf(tensor);
-    const std::size_t size = byteSize(tensor.type.dtype);
-    std::vector<std::byte> span(spanOf(tensor.type.shape, strides) * size);
-    readBuffer(queue, tensor.buffer, tensor.offset, span.size(), span.data());
-    std::vector<std::byte> dense;
-    ir::forEachOffset(tensor.type.shape, {0, strides},
-                      [&](int64_t offset) { std::copy_n(&span[offset * size], size, std::back_inserter(dense)); });
-    return ir::tensorOf(tensor.type, std::move(dense));
-}
-
-Bindings bindingsOf(const Runner::Prepared& prepared, const Model& model, const std::vector<Argument>& inputs,
-                    const std::vector<DeviceTensor>& outputs)
-{
-    Bindings bindings{std::vector<Binding>(inputs.size() * 2), {}};
-    for (std::size_t i = 0; i < inputs.size(); ++i)
-    {
-        const InputSignature& signature = prepared.signature[i];
-        if (signature.image)
-        {
-            const auto& frame = std::get<Frame>(inputs[i]);
-            bindings.inputs[i] = {frame.buffer, frame.offset, {}};
-            bindings.inputs[inputs.size() + i].value =
-                vision::geometryOf(frame, vision::placeFrame(*signature.image, model.info().inputs[i], frame));
-        }
-        else
-            bindings.inputs[i] = {
-                std::get<DeviceTensor>(inputs[i]).buffer, std::get<DeviceTensor>(inputs[i]).offset, {}};
-    }
-
-    if (outputs.size() != prepared.outputTypes.size())
-        fail(ErrorCode::InvalidArgument, "the graph has {} outputs, but {} were given", prepared.outputTypes.size(),
-             outputs.size());
-    for (std::size_t i = 0; i < outputs.size(); ++i)
-    {
-        const TensorType& type = prepared.outputTypes[i];
-        if (outputs[i].type != type || stridesOf(outputs[i]) != denseStrides(type.shape))
-            fail(ErrorCode::InvalidArgument, "output {} must be a row-major {} tensor", i, toString(type));
-        checkLayout(outputs[i], fmt::format("output {}", i));
-        bindings.outputs.push_back({outputs[i].buffer, outputs[i].offset, {}});
-    }
+    std::vector<Binding> bindings;
+    bindings.reserve(tensors.size());
+    for (const DeviceTensor& tensor : tensors)
+        bindings.push_back({tensor.buffer, tensor.offset, {}});
     return bindings;
 }
 
 } // namespace
 
 Runner::Runner(std::shared_ptr<const Model> model, std::shared_ptr<Context> context, GraphOptions options, Head head)
-    : model_(std::move(model)), context_(std::move(context)), options_(std::move(options)), head_(std::move(head)),
-      decidesShapes_(model_->info().inputs.size())
+    : model_(std::move(model)), context_(std::move(context)), options_(std::move(options)), head_(std::move(head))
 {
     model_->requireSupported();
-    options_.outputs = chooseOutputs(*model_, options_.outputs);
-    const std::vector<TensorInfo>& inputs = model_->info().inputs;
-    for (const auto& image : options_.images)
-    {
-        const auto input = std::find_if(inputs.begin(), inputs.end(),
-                                        [&](const TensorInfo& info) { return info.name == image.first; });
-        if (input == inputs.end())
-            fail(ErrorCode::InvalidArgument, "the model has no input '{}' to take an image", image.first);
-        vision::checkImageInput(image.second, *input);
-    }
+    inputs_ = declaredInputs(*model_, options_);
     target_ = targetFor(traitsOf(*context_), options_.precision, options_.pinShapes || hasFixedSizes());
 }
 
 bool Runner::hasFixedSizes() const
 {
-    const std::vector<TensorInfo>& inputs = model_->info().inputs;
-    return std::all_of(inputs.begin(), inputs.end(), [&](const TensorInfo& input) {
+    return std::all_of(inputs_.begin(), inputs_.end(), [&](const TensorInfo& input) {
         if (const auto image = options_.images.find(input.name); image != options_.images.end())
             return !vision::sizeFollowsFrame(image->second, input);
         const Shape& shape = input.type.shape;
@@ -126,82 +44,49 @@ bool Runner::hasFixedSizes() const
     });
 }
 
-Signature Runner::signatureOf(cl_command_queue queue, const std::vector<Argument>& inputs) const
+std::vector<Binding> Runner::bindInputs(const Signature& signature, const std::vector<Argument>& inputs) const
 {
-    const std::vector<TensorInfo>& declared = model_->info().inputs;
-    if (inputs.size() != declared.size())
-        fail(ErrorCode::InvalidArgument, "the model takes {} inputs, but {} were given", declared.size(),
-             inputs.size());
-
-    Signature signature;
+    std::vector<Binding> bindings(inputs.size() * 2);
     for (std::size_t i = 0; i < inputs.size(); ++i)
     {
-        const std::string& name = declared[i].name;
-        const auto image = options_.images.find(name);
-        const auto* frame = std::get_if<Frame>(&inputs[i]);
-        if ((frame != nullptr) != (image != options_.images.end()))
-            fail(ErrorCode::InvalidArgument, "input '{}' takes {}", name,
-                 frame != nullptr ? "a tensor, since it has no image options" : "a frame");
-        if (frame != nullptr)
+        if (const auto* frame = std::get_if<Frame>(&inputs[i]))
         {
-            checkFits(frame->buffer, frame->offset + vision::checkedFrameBytes(*frame), name);
-            signature.push_back({vision::placeFrame(image->second, declared[i], *frame).tensor, {}, image->second, {}});
-            continue;
+            bindings[i] = {frame->buffer, frame->offset, {}};
+            bindings[inputs.size() + i].value = vision::geometryOf(*frame, vision::placeFrame(*signature[i].image, inputs_[i], *frame));
         }
-        const auto& tensor = std::get<DeviceTensor>(inputs[i]);
-        checkInput(declared[i], tensor.type);
-        checkLayout(tensor, name);
-        signature.push_back({tensor.type,
-                             stridesOf(tensor),
-                             {},
-                             decidesShapes_[i] ? std::optional(download(queue, tensor)) : std::nullopt});
+        else
+            bindings[i] = {std::get<DeviceTensor>(inputs[i]).buffer, std::get<DeviceTensor>(inputs[i]).offset, {}};
     }
-    return signature;
+    return bindings;
 }
 
-Runner::Prepared Runner::compile(Signature signature)
+Runner::PlannedStage& Runner::findOrCompile(const Signature& signature, const std::vector<std::byte>& answers, const Progress& progress)
 {
-    const ir::Graph graph = lower(*model_, signature, options_.outputs, head_);
+    const auto known = std::find_if(stages_.begin(), stages_.end(), [&](const PlannedStage& stage) { return stage.answers == answers && stage.signature == signature; });
+    if (known != stages_.end())
+    {
+        stages_.splice(stages_.begin(), stages_, known);
+        return stages_.front();
+    }
+
+    const auto [graph, question] = lower(*model_, signature, options_.outputs, head_, progress);
     std::vector<TensorType> outputTypes;
-    outputTypes.reserve(graph.outputs.size());
+    std::vector<Buffer> results;
     for (const ir::Value output : graph.outputs)
+    {
         outputTypes.push_back(graph[output].type);
-
-    const ir::Schedule schedule = passes::makeSchedule(graph, target_);
-    return {std::move(signature), std::move(outputTypes),
-            Plan(schedule.storages, compileSteps(schedule, target_), allocateWorkspace(schedule, target_, *context_),
-                 *context_, tables_)};
-}
-
-Runner::Prepared& Runner::prepare(cl_command_queue queue, const std::vector<Argument>& inputs)
-{
-    Signature signature = signatureOf(queue, inputs);
-    const auto known =
-        std::find_if(plans_.begin(), plans_.end(), [&](const Prepared& plan) { return plan.signature == signature; });
-    if (known != plans_.end())
-    {
-        plans_.splice(plans_.begin(), plans_, known);
-        return plans_.front();
+        if (question)
+            results.emplace_back(*context_, outputTypes.back().bytes());
     }
 
-    try
-    {
-        plans_.push_front(compile(std::move(signature)));
-    }
-    catch (const ir::InputValuesNeeded& needed)
-    {
-        for (const int index : needed.inputs)
-        {
-            if (index >= static_cast<int>(inputs.size()) || std::holds_alternative<Frame>(inputs[index]))
-                throw;
-            decidesShapes_[index] = true;
-        }
-        return prepare(queue, inputs);
-    }
-    if (plans_.size() > maxPlans)
-        plans_.pop_back();
-    tables_.prune();
-    return plans_.front();
+    // Sizes that come from data change from run to run, and so may a batch.
+    ir::Target target = target_;
+    const bool isBatch = std::any_of(signature.begin(), signature.end(), [](const InputSignature& input) { return input.batch > 1; });
+    target.pinsSizes = target.pinsSizes && answers.empty() && (options_.pinShapes || !isBatch);
+    const ir::Schedule schedule = passes::makeSchedule(graph, target);
+    Plan plan(schedule.storages, compileSteps(schedule, target), allocateWorkspace(schedule, target, *context_), *context_, tables_);
+    stages_.push_front({signature, answers, question, std::move(outputTypes), std::move(plan), std::move(results)});
+    return stages_.front();
 }
 
 /// Runs share a workspace, so one on another queue must wait for the last.
@@ -221,22 +106,65 @@ void Runner::orderAfterLastRun(cl_command_queue queue)
     lastQueue_.reset(queue);
 }
 
-void Runner::enqueue(cl_command_queue queue, Prepared& prepared, const std::vector<Argument>& inputs,
-                     const std::vector<DeviceTensor>& outputs)
+void Runner::run(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs, const StageVisitor& visit)
 {
-    const Bindings bindings = bindingsOf(prepared, *model_, inputs, outputs);
+    const Signature signature = signatureOf(inputs_, options_, inputs);
+    Bindings bindings{bindInputs(signature, inputs), {}};
     orderAfterLastRun(queue);
-    prepared.plan.enqueue(queue, bindings);
+
+    Progress progress;
+    std::vector<std::byte> answers;
+    PlannedStage* stage = &findOrCompile(signature, answers, progress);
+    for (; stage->question; stage = &findOrCompile(signature, answers, progress))
+    {
+        const Question& question = *stage->question;
+        if (progress.answers.size() == maxStages)
+            fail(ErrorCode::Unsupported, "'{}' needs more than {} values from the device in one run; is a loop endless?", question.name, maxStages);
+        bindings.outputs.clear();
+        for (const Buffer& result : stage->results)
+            bindings.outputs.push_back({result.handle(), 0, {}});
+        visit(stage->plan, bindings);
+
+        std::vector<std::byte> answer(stage->outputTypes[0].bytes());
+        readBuffer(queue, bindings.outputs[0].buffer, 0, answer.size(), answer.data());
+        answers.insert(answers.end(), answer.begin(), answer.end());
+        progress.answers[question.value] = HostTensor::fromBytes(stage->outputTypes[0], std::move(answer));
+        for (std::size_t i = 0; i < question.carried.size(); ++i)
+        {
+            progress.carried[question.carried[i]] = static_cast<int>(bindings.inputs.size());
+            bindings.inputs.push_back(bindings.outputs[i + 1]);
+        }
+    }
+
+    if (const std::size_t kept = progress.answers.size() + 1 + maxSparePlans; stages_.size() > kept)
+    {
+        stages_.erase(std::next(stages_.begin(), static_cast<std::ptrdiff_t>(kept)), stages_.end());
+        tables_.prune();
+    }
+    const std::vector<DeviceTensor> outputs = provideOutputs(stage->outputTypes);
+    checkOutputs(outputs, stage->outputTypes);
+    bindings.outputs = bindingsOf(outputs);
+    visit(stage->plan, bindings);
 }
 
-std::vector<LaunchProfile> Runner::profile(const std::vector<Argument>& inputs,
-                                           const std::vector<DeviceTensor>& outputs)
+void Runner::enqueue(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)
 {
-    cl_command_queue queue = context_->queue();
-    Prepared& prepared = prepare(queue, inputs);
-    enqueue(queue, prepared, inputs, outputs);
-    finish(queue);
-    return prepared.plan.profile(*context_, bindingsOf(prepared, *model_, inputs, outputs));
+    run(queue, inputs, provideOutputs, [queue](Plan& plan, const Bindings& bindings) { plan.enqueue(queue, bindings); });
+}
+
+std::vector<LaunchProfile> Runner::profile(const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)
+{
+    std::vector<LaunchProfile> launches;
+    run(context_->queue(), inputs, provideOutputs, [&](Plan& plan, const Bindings& bindings) {
+        finish(context_->queue());
+        const double start = launches.empty() ? 0 : launches.back().startSeconds + launches.back().seconds;
+        for (LaunchProfile& launch : plan.profile(*context_, bindings))
+        {
+            launch.startSeconds += start;
+            launches.push_back(std::move(launch));
+        }
+    });
+    return launches;
 }
 
 } // namespace xmclrt::exec

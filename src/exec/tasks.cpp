@@ -30,12 +30,13 @@ public:
 
     Records run(cl_command_queue queue, const Frame& frame)
     {
-        const std::vector<Argument> inputs{frame};
-        exec::Runner::Prepared& prepared = runner_.prepare(queue, inputs);
-        const TensorType& type = prepared.outputTypes[0];
-        if (results_.bytes() < type.bytes())
-            results_ = Buffer(runner_.context(), type.bytes());
-        runner_.enqueue(queue, prepared, inputs, {{type, results_.handle(), 0, {}}});
+        TensorType type;
+        runner_.enqueue(queue, {frame}, [&](const std::vector<TensorType>& types) {
+            type = types[0];
+            if (results_.bytes() < type.bytes())
+                results_ = Buffer(runner_.context(), type.bytes());
+            return std::vector<DeviceTensor>{{type, results_.handle(), 0, {}}};
+        });
 
         // Nearly always, one small read brings the count and all the records.
         constexpr std::size_t usualRecords = 256;

@@ -4,15 +4,7 @@
 #include "ir/fail.hpp"
 #include "ir/folding.hpp"
 
-#include <set>
-
 namespace xmclrt::ir {
-namespace {
-
-/// An input larger than this holds data, not sizes, and is never read back to compile a graph.
-constexpr int64_t maxShapeInputElements = 64;
-
-} // namespace
 
 Shape broadcastShapes(const Shape& first, const Shape& second)
 {
@@ -117,27 +109,23 @@ const HostTensor* Builder::findConstant(Value value) const
     return constant != nullptr ? &constant->tensor : nullptr;
 }
 
-const HostTensor& Builder::valueOf(Value value) const
+const HostTensor& Builder::valueOf(Value value)
 {
-    if (const HostTensor* constant = findConstant(value))
-        return *constant;
-
-    std::vector<int> inputs;
-    bool dependsOnData = false;
-    for (std::set<Value> pending{value}; !pending.empty();)
+    if (!node(value).is<Constant>())
     {
-        const Node& latest = node(pending.extract(std::prev(pending.end())).value());
-        pending.insert(latest.inputs.begin(), latest.inputs.end());
-        if (const auto* input = latest.as<Input>())
-        {
-            inputs.push_back(input->index);
-            dependsOnData |= latest.type.elements() > maxShapeInputElements;
-        }
+        const auto answer = known_.find(value);
+        if (answer == known_.end())
+            throw ValueNeeded(value);
+        nodes_[value].primitive = Constant{answer->second};
+        nodes_[value].inputs.clear();
     }
-    if (inputs.empty() || dependsOnData)
-        fail(ErrorCode::Unsupported,
-             "the value of '{}' is needed before the model runs, but only the device can compute it", node(value).name);
-    throw InputValuesNeeded(std::move(inputs));
+    return *findConstant(value);
+}
+
+void Builder::replaceWithInput(Value value, int index)
+{
+    nodes_[value].primitive = Input{index, denseStrides(shapeOf(value))};
+    nodes_[value].inputs.clear();
 }
 
 Graph Builder::finish(std::vector<Value> outputs) &&

@@ -4,19 +4,20 @@
 #include "xmclrt/error.hpp"
 
 #include <deque>
+#include <set>
 
 namespace xmclrt::ir {
 
-/// Thrown when a shape depends on the contents of these inputs. The caller builds again with them as constants.
-class InputValuesNeeded : public Error
+/// Thrown when building cannot go on until the device has computed a value. The caller runs the graph so far, and
+/// builds again with the value known.
+struct ValueNeeded : std::exception
 {
-public:
-    explicit InputValuesNeeded(std::vector<int> indices)
-        : Error(ErrorCode::Unsupported, "a shape depends on the values of an input"), inputs(std::move(indices))
-    {
-    }
+    explicit ValueNeeded(Value needed) : value(needed) {}
+    const char* what() const noexcept override { return "a value is needed from the device"; }
 
-    std::vector<int> inputs;
+    Value value;
+    /// What the rest of the graph will read, so that it is not computed twice. Whoever knows adds to it and rethrows.
+    std::set<Value> stillInUse;
 };
 
 /// Makes a graph. Each call checks its operands, infers the result's type and folds what is small and constant.
@@ -24,6 +25,10 @@ public:
 class Builder
 {
 public:
+    Builder() = default;
+    /// The same calls give the same values, so `known` can hold the answers to an earlier builder's ValueNeeded.
+    explicit Builder(std::map<Value, HostTensor> known) : known_(std::move(known)) {}
+
     /// Names the nodes that follow.
     void setName(std::string name) { name_ = std::move(name); }
 
@@ -73,8 +78,11 @@ public:
     const Shape& shapeOf(Value value) const { return typeOf(value).shape; }
     /// Null unless the value is a constant.
     const HostTensor* findConstant(Value value) const;
-    /// The contents of a value that decides a shape. Throws InputValuesNeeded, or Unsupported if they cannot be known.
-    const HostTensor& valueOf(Value value) const;
+    /// The contents of a value that decides a shape or a branch; it is a constant from then on. Throws ValueNeeded.
+    const HostTensor& valueOf(Value value);
+
+    /// Makes a node an input that the caller provides.
+    void replaceWithInput(Value value, int index);
 
     Graph finish(std::vector<Value> outputs) &&;
 
@@ -83,6 +91,7 @@ private:
     void checkIndices(Value data, Value indices, int axis) const;
     void checkElementIndices(Value data, Value indices, int axis) const;
 
+    std::map<Value, HostTensor> known_;
     std::deque<Node> nodes_;
     std::string name_;
 };

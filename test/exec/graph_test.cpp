@@ -43,9 +43,13 @@ protected:
     /// The first output.
     HostTensor run(Graph& graph, const std::vector<Argument>& inputs) const
     {
-        const TensorType type = graph.prepare(queue(), inputs).at(0);
-        const Buffer output(*context_, type.bytes());
-        graph.enqueue(queue(), inputs, {{type, output.handle(), 0, {}}});
+        TensorType type;
+        Buffer output;
+        graph.enqueue(queue(), inputs, [&](const std::vector<TensorType>& types) {
+            type = types.at(0);
+            output = Buffer(*context_, type.bytes());
+            return std::vector<DeviceTensor>{{type, output.handle(), 0, {}}};
+        });
         std::vector<std::byte> bytes(type.bytes());
         readBuffer(queue(), output.handle(), 0, bytes.size(), bytes.data());
         return HostTensor::fromBytes(type, std::move(bytes));
@@ -105,8 +109,9 @@ TEST_F(Running, ArgumentsThatDoNotFitAreRefused)
     EXPECT_THAT([&] { run(graph, {upload({DType::I32, {2, 1}}, {1, 2})}); }, isRefused("float32, but is int32"));
     EXPECT_THAT([&] { run(graph, {Frame{}}); }, isRefused("takes a tensor"));
     EXPECT_THAT([&] { run(graph, {DeviceTensor{good.type, good.buffer, 4, {}}}); }, isRefused("byte 28"));
-    EXPECT_THAT([&] { graph.enqueue(queue(), {good}, {counting({3, 2})}); }, isRefused("float32 2x3"));
-    EXPECT_THAT([&] { graphOf(doubler(), {Precision::FP32, {}, {"z"}}); }, isRefused("its outputs are 'y'"));
+    EXPECT_THAT([&] { graph.enqueue(queue(), {good}, [&](const auto&) { return std::vector{counting({3, 2})}; }); }, isRefused("float32 2x3"));
+    Graph misnamed = graphOf(doubler(), {Precision::FP32, {}, {"z"}});
+    EXPECT_THAT([&] { run(misnamed, {good}); }, isRefused("no tensor named 'z'"));
     EXPECT_THAT([&] { graphOf(doubler(), {Precision::FP32, {{"x", {}}}, {}}); }, isRefused("an image needs"));
 }
 

@@ -93,7 +93,7 @@ TEST(OnnxGraph, AsksForInputsThatDecideShapes)
 {
     const OnnxWriter model = fromXToY().input("shape", {DType::I64, {2}}).node("Reshape", {"x", "shape"}, {"y"});
     EXPECT_THAT(lowering(model),
-                testing::Throws<ir::InputValuesNeeded>(testing::Field(&ir::InputValuesNeeded::inputs, ElementsAre(1))));
+                testing::Throws<ir::ValueNeeded>(testing::Field(&ir::ValueNeeded::value, 1)));
 }
 
 TEST(OnnxGraph, TheManualListsExactlyTheSupportedOperators)

@@ -72,13 +72,16 @@ TEST_F(Building, OperandsThatDoNotFitAreNamed)
     EXPECT_THAT([&] { broadcast(image, {1 << 30, 3, 4, 4}); }, failsWith(ErrorCode::Unsupported, "limit"));
 }
 
-TEST_F(Building, AShapeFromASmallInputAsksForItsValue)
+TEST_F(Building, AValueFromTheDeviceIsAskedForOnceAndThenFolds)
 {
-    const Value image = floats({100});
-    const Value sizes = withScalar(Op::Mul, floats({2}), 2);
-    EXPECT_THAT([&] { valueOf(sizes); },
-                testing::Throws<InputValuesNeeded>(testing::Field(&InputValuesNeeded::inputs, ElementsAre(1))));
-    EXPECT_THAT([&] { valueOf(slice(image, 0, 0, 2)); }, failsWith(ErrorCode::Unsupported, "only the device"));
+    const auto doubledSize = [](Builder& builder) {
+        const Value size = builder.elementwise(Op::Neg, {builder.input({}, {DType::I64, {}})});
+        builder.valueOf(size);
+        return builder.valueOf(builder.withScalar(Op::Mul, size, 2)).toIntegers();
+    };
+    EXPECT_THAT([&] { doubledSize(*this); }, testing::Throws<ValueNeeded>(testing::Field(&ValueNeeded::value, 1)));
+    Builder informed({{1, HostTensor::fromIntegers({DType::I64, {}}, {21})}});
+    EXPECT_THAT(doubledSize(informed), ElementsAre(42));
 }
 
 } // namespace

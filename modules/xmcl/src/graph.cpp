@@ -7,6 +7,7 @@
 #include "params.hpp"
 
 #include <deque>
+#include <optional>
 
 namespace cv::xmcl {
 namespace {
@@ -18,6 +19,8 @@ xmclrt::GraphOptions toRuntime(const GraphParams& params)
     options.outputs = params.outputs;
     for (const auto& [name, image] : params.images)
         options.images[name] = xmcl::toRuntime(image);
+    for (const auto& [name, shape] : params.shapes)
+        options.shapes[name].assign(shape.begin(), shape.end());
     return options;
 }
 
@@ -64,9 +67,11 @@ private:
 
         auto job = std::make_unique<Job>(target, loaded.scratch);
         const std::vector<xmclrt::Argument> arguments = bindInputs(*job, inputs);
-        Outputs outputs(*job, outputArrays, loaded.graph.prepare(target.queue, arguments));
-        loaded.graph.enqueue(target.queue, arguments, outputs.tensors());
-        outputs.deliver();
+        std::optional<Outputs> outputs;
+        loaded.graph.enqueue(target.queue, arguments, [&](const std::vector<xmclrt::TensorType>& types) {
+            return outputs.emplace(*job, outputArrays, types).tensors();
+        });
+        outputs->deliver();
         job->submit();
         if (!job->usesHostMemory())
             running.push_back(std::move(job));

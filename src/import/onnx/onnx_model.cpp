@@ -57,8 +57,21 @@ public:
 
     std::vector<ir::Value> compute(const std::vector<std::string>& names)
     {
-        for (const NodeProto* node : markNeeded(names))
-            translateNamingErrors(*node);
+        const std::vector<const NodeProto*> nodes = markNeeded(names);
+        for (auto node = nodes.begin(); node != nodes.end(); ++node)
+        {
+            try
+            {
+                translateNamingErrors(**node);
+            }
+            catch (ir::ValueNeeded& needed)
+            {
+                addKnownValues(names, needed.stillInUse);
+                for (; node != nodes.end(); ++node)
+                    addKnownValues((*node)->inputs, needed.stillInUse);
+                throw;
+            }
+        }
         std::vector<ir::Value> results;
         for (const std::string& name : names)
             results.push_back(valueNamed(name));
@@ -66,6 +79,13 @@ public:
     }
 
 private:
+    void addKnownValues(const std::vector<std::string>& names, std::set<ir::Value>& values) const
+    {
+        for (const std::string& name : names)
+            if (const auto known = values_.find(name); known != values_.end())
+                values.insert(known->second);
+    }
+
     bool isNeeded(const std::string& name) const { return !name.empty() && needed_.count(name) != 0; }
 
     /// Returns the nodes that these tensors depend on, in the model's order.
@@ -109,10 +129,6 @@ private:
         try
         {
             translate(proto);
-        }
-        catch (const ir::InputValuesNeeded&)
-        {
-            throw;
         }
         catch (const Error& error)
         {

@@ -24,12 +24,20 @@ struct CV_EXPORTS_W_SIMPLE GraphParams
     */
     CV_WRAP void setImage(const String& inputName, const ImageParams& image) { images[inputName] = image; }
 
+    /** @brief Gives an input another shape than the model declares. Its layers must allow that.
+    @param inputName One of Model::getInputNames().
+    @param shape A size of -1 is left open, and may change from run to run.
+    */
+    CV_WRAP void setShape(const String& inputName, const std::vector<int>& shape) { shapes[inputName] = shape; }
+
     //! How activations and weights are stored.
     CV_PROP_RW Precision precision;
-    //! The outputs to compute, in the order wanted. Empty means all, in the model's order.
+    //! The tensors to compute, in the order wanted; any in the model will do. Empty means all its outputs.
     CV_PROP_RW std::vector<String> outputs;
     //! The inputs that take a frame, by name.
     std::map<String, ImageParams> images;
+    //! The shapes that replace the model's, by input name.
+    std::map<String, std::vector<int>> shapes;
 };
 
 /** @brief Runs any model: arrays in, arrays out.

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ir/graph.hpp"
+
+#include <set>
+
+namespace xmclrt::passes {
+
+struct Batch
+{
+    int64_t size = 1;
+    /// The inputs that hold an item for each run along their first axis. The others are shared.
+    std::set<int> inputs;
+};
+
+/// A graph that does `batch.size` runs of `graph` at once. An output whose first size is 1 has the batch there, and any
+/// other gets a new first axis.
+ir::Graph addBatch(const ir::Graph& graph, const Batch& batch);
+
+} // namespace xmclrt::passes
