@@ -8,7 +8,8 @@ namespace xmcl_command {
 std::vector<xmclrt::HostTensor> readInputs(const xmclrt::ModelInfo& model, const std::vector<std::string>& arguments);
 
 /// The shapes that NAME=1x3x224x224 arguments give, by name.
-std::map<std::string, xmclrt::Shape> givenShapes(const xmclrt::ModelInfo& model, const std::vector<std::string>& arguments);
+std::map<std::string, xmclrt::Shape> givenShapes(const xmclrt::ModelInfo& model,
+                                                 const std::vector<std::string>& arguments);
 
 /// A shape for each input, from NAME=1x3x224x224 arguments or else from the model, with an open batch size as 1.
 /// Throws if any other size stays open.

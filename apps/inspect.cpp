@@ -92,7 +92,8 @@ void printText(const ModelInfo& model, const MemoryEstimate& memory)
     else
         fmt::print("memory unknown: {}\n", memory.whyUnknown);
     if (memory.needs && !memory.needs->firstStageEnd.empty())
-        fmt::print("these figures end at '{}', whose value is read back to compile the rest\n", memory.needs->firstStageEnd);
+        fmt::print("these figures end at '{}', whose value is read back to compile the rest\n",
+                   memory.needs->firstStageEnd);
 }
 
 } // namespace

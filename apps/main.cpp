@@ -51,7 +51,9 @@ void addRuntimeCommands(CLI::App& app, Options& options)
 
     infer->add_option("--input", options.inputs, "One for each of the model's inputs")->type_name("NAME=FILE.npy");
     infer->add_option("--output", options.outputFolder, "The folder for 0.npy, 1.npy, ...")->required();
-    infer->add_option("--tensor", options.tensors, "A tensor of the model to write in place of its outputs")->type_name("NAME")->allow_extra_args(false);
+    infer->add_option("--tensor", options.tensors, "A tensor of the model to write in place of its outputs")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
     profile->add_option("--trace", options.traceFile, "Write a Chrome trace to this file");
     for (CLI::App* command : {infer, bench, profile, inspect})
     {

@@ -77,8 +77,8 @@ public:
     Graph(std::shared_ptr<const Model> model, std::shared_ptr<Context> context, GraphOptions options);
     ~Graph();
 
-    /// Checks the inputs, compiles for their shapes if they are new, and enqueues one run. It waits only where a size or
-    /// a branch depends on data, to read that one value.
+    /// Checks the inputs, compiles for their shapes if they are new, and enqueues one run. It waits only where a size
+    /// or a branch depends on data, to read that one value.
     void enqueue(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs);
 
     /// Runs several times on a queue of its own, and returns each launch's median time.

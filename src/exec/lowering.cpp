@@ -16,7 +16,8 @@ std::vector<ir::Value> addInputs(ir::Builder& builder, const Model& model, const
     {
         const InputSignature& input = signature[index];
         builder.setName(model.info().inputs[index].name);
-        inputs.push_back(input.image ? vision::addImageInput(builder, *input.image, model.info().inputs[index], input.type, index, count + index)
+        inputs.push_back(input.image ? vision::addImageInput(builder, *input.image, model.info().inputs[index],
+                                                             input.type, index, count + index)
                                      : builder.input({index, input.strides}, input.type));
     }
     return inputs;
@@ -28,7 +29,8 @@ Question questionOf(const ir::ValueNeeded& needed, const ir::Builder& builder, c
     for (const ir::Value value : needed.stillInUse)
     {
         const ir::Node& node = builder.node(value);
-        if (value != needed.value && !node.is<ir::Constant>() && !node.is<ir::Input>() && progress.carried.count(value) == 0)
+        if (value != needed.value && !node.is<ir::Constant>() && !node.is<ir::Input>() &&
+            progress.carried.count(value) == 0)
             question.carried.push_back(value);
     }
     return question;
@@ -42,7 +44,8 @@ passes::Batch batchOf(const Model& model, const Signature& signature)
         if (signature[index].batch == 1)
             continue;
         if (!batch.inputs.empty() && batch.size != signature[index].batch)
-            fail(ErrorCode::InvalidArgument, "input '{}' has a batch of {}, but an earlier one has {}; give each input the same batch, or one item",
+            fail(ErrorCode::InvalidArgument,
+                 "input '{}' has a batch of {}, but an earlier one has {}; give each input the same batch, or one item",
                  model.info().inputs[index].name, signature[index].batch, batch.size);
         batch.size = signature[index].batch;
         batch.inputs.insert(static_cast<int>(index));
@@ -52,7 +55,8 @@ passes::Batch batchOf(const Model& model, const Signature& signature)
 
 } // namespace
 
-Stage lower(const Model& model, const Signature& signature, std::vector<std::string> outputNames, const Head& head, const Progress& progress)
+Stage lower(const Model& model, const Signature& signature, std::vector<std::string> outputNames, const Head& head,
+            const Progress& progress)
 {
     if (outputNames.empty())
         for (const TensorInfo& output : model.info().outputs)
@@ -82,7 +86,9 @@ Stage lower(const Model& model, const Signature& signature, std::vector<std::str
     if (const passes::Batch batch = batchOf(model, signature); !batch.inputs.empty())
     {
         if (stage.question)
-            fail(ErrorCode::Unsupported, "a batch is not supported for this model, since its sizes depend on the value of '{}'; run one item at a time",
+            fail(ErrorCode::Unsupported,
+                 "a batch is not supported for this model, since its sizes depend on the value of '{}'; run one item "
+                 "at a time",
                  stage.question->name);
         stage.graph = passes::addBatch(stage.graph, batch);
     }

@@ -6,7 +6,8 @@
 namespace xmclrt::exec {
 
 /// Turns a model's outputs into a task's results.
-using Head = std::function<std::vector<ir::Value>(ir::Builder& builder, const Signature& signature, const std::vector<ir::Value>& outputs)>;
+using Head = std::function<std::vector<ir::Value>(ir::Builder& builder, const Signature& signature,
+                                                  const std::vector<ir::Value>& outputs)>;
 
 /// What the earlier stages of a run have left.
 struct Progress
@@ -35,6 +36,7 @@ struct Stage
 };
 
 /// The next stage of the computation, simplified. With no names, it computes all the model's outputs.
-Stage lower(const Model& model, const Signature& signature, std::vector<std::string> outputNames, const Head& head, const Progress& progress);
+Stage lower(const Model& model, const Signature& signature, std::vector<std::string> outputNames, const Head& head,
+            const Progress& progress);
 
 } // namespace xmclrt::exec

@@ -52,7 +52,8 @@ std::vector<Binding> Runner::bindInputs(const Signature& signature, const std::v
         if (const auto* frame = std::get_if<Frame>(&inputs[i]))
         {
             bindings[i] = {frame->buffer, frame->offset, {}};
-            bindings[inputs.size() + i].value = vision::geometryOf(*frame, vision::placeFrame(*signature[i].image, inputs_[i], *frame));
+            bindings[inputs.size() + i].value =
+                vision::geometryOf(*frame, vision::placeFrame(*signature[i].image, inputs_[i], *frame));
         }
         else
             bindings[i] = {std::get<DeviceTensor>(inputs[i]).buffer, std::get<DeviceTensor>(inputs[i]).offset, {}};
@@ -60,9 +61,12 @@ std::vector<Binding> Runner::bindInputs(const Signature& signature, const std::v
     return bindings;
 }
 
-Runner::PlannedStage& Runner::findOrCompile(const Signature& signature, const std::vector<std::byte>& answers, const Progress& progress)
+Runner::PlannedStage& Runner::findOrCompile(const Signature& signature, const std::vector<std::byte>& answers,
+                                            const Progress& progress)
 {
-    const auto known = std::find_if(stages_.begin(), stages_.end(), [&](const PlannedStage& stage) { return stage.answers == answers && stage.signature == signature; });
+    const auto known = std::find_if(stages_.begin(), stages_.end(), [&](const PlannedStage& stage) {
+        return stage.answers == answers && stage.signature == signature;
+    });
     if (known != stages_.end())
     {
         stages_.splice(stages_.begin(), stages_, known);
@@ -81,10 +85,12 @@ Runner::PlannedStage& Runner::findOrCompile(const Signature& signature, const st
 
     // Sizes that come from data change from run to run, and so may a batch.
     ir::Target target = target_;
-    const bool isBatch = std::any_of(signature.begin(), signature.end(), [](const InputSignature& input) { return input.batch > 1; });
+    const bool isBatch =
+        std::any_of(signature.begin(), signature.end(), [](const InputSignature& input) { return input.batch > 1; });
     target.pinsSizes = target.pinsSizes && answers.empty() && (options_.pinShapes || !isBatch);
     const ir::Schedule schedule = passes::makeSchedule(graph, target);
-    Plan plan(schedule.storages, compileSteps(schedule, target), allocateWorkspace(schedule, target, *context_), *context_, tables_);
+    Plan plan(schedule.storages, compileSteps(schedule, target), allocateWorkspace(schedule, target, *context_),
+              *context_, tables_);
     stages_.push_front({signature, answers, question, std::move(outputTypes), std::move(plan), std::move(results)});
     return stages_.front();
 }
@@ -106,7 +112,8 @@ void Runner::orderAfterLastRun(cl_command_queue queue)
     lastQueue_.reset(queue);
 }
 
-void Runner::run(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs, const StageVisitor& visit)
+void Runner::run(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs,
+                 const StageVisitor& visit)
 {
     const Signature signature = signatureOf(inputs_, options_, inputs);
     Bindings bindings{bindInputs(signature, inputs), {}};
@@ -119,7 +126,9 @@ void Runner::run(cl_command_queue queue, const std::vector<Argument>& inputs, co
     {
         const Question& question = *stage->question;
         if (progress.answers.size() == maxStages)
-            fail(ErrorCode::Unsupported, "'{}' needs more than {} values from the device in one run; is a loop endless?", question.name, maxStages);
+            fail(ErrorCode::Unsupported,
+                 "'{}' needs more than {} values from the device in one run; is a loop endless?", question.name,
+                 maxStages);
         bindings.outputs.clear();
         for (const Buffer& result : stage->results)
             bindings.outputs.push_back({result.handle(), 0, {}});
@@ -149,7 +158,8 @@ void Runner::run(cl_command_queue queue, const std::vector<Argument>& inputs, co
 
 void Runner::enqueue(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)
 {
-    run(queue, inputs, provideOutputs, [queue](Plan& plan, const Bindings& bindings) { plan.enqueue(queue, bindings); });
+    run(queue, inputs, provideOutputs,
+        [queue](Plan& plan, const Bindings& bindings) { plan.enqueue(queue, bindings); });
 }
 
 std::vector<LaunchProfile> Runner::profile(const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)

@@ -32,9 +32,11 @@ private:
     };
     using StageVisitor = std::function<void(Plan& plan, const Bindings& bindings)>;
 
-    void run(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs, const StageVisitor& visit);
+    void run(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs,
+             const StageVisitor& visit);
     std::vector<Binding> bindInputs(const Signature& signature, const std::vector<Argument>& inputs) const;
-    PlannedStage& findOrCompile(const Signature& signature, const std::vector<std::byte>& answers, const Progress& progress);
+    PlannedStage& findOrCompile(const Signature& signature, const std::vector<std::byte>& answers,
+                                const Progress& progress);
     bool hasFixedSizes() const;
     void orderAfterLastRun(cl_command_queue queue);
 

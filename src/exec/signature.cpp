@@ -66,7 +66,8 @@ InputSignature tensorSignature(const TensorInfo& declared, const TensorType& giv
     const Shape& shape = declared.type.shape;
     const auto fits = [](int64_t expected, int64_t actual) { return expected < 0 || expected == actual; };
     if (declared.hasShape && !std::equal(shape.begin(), shape.end(), item.begin(), item.end(), fits))
-        fail(ErrorCode::InvalidArgument, "input '{}' must have the shape {}, but has {}; resize it, or ask for this shape in place of the model's",
+        fail(ErrorCode::InvalidArgument,
+             "input '{}' must have the shape {}, but has {}; resize it, or ask for this shape in place of the model's",
              declared.name, toString(shape), toString(given.shape));
     return signature;
 }
@@ -74,8 +75,9 @@ InputSignature tensorSignature(const TensorInfo& declared, const TensorType& giv
 TensorInfo withShape(TensorInfo declared, const Shape& shape)
 {
     if (declared.hasShape && declared.type.shape.size() != shape.size())
-        fail(ErrorCode::InvalidArgument, "input '{}' has the shape {}, so it cannot be given {}, which has another rank",
-             declared.name, toString(declared.type.shape), toString(shape));
+        fail(ErrorCode::InvalidArgument,
+             "input '{}' has the shape {}, so it cannot be given {}, which has another rank", declared.name,
+             toString(declared.type.shape), toString(shape));
     const bool isBatched = declaresOneItem(declared);
     declared.hasShape = true;
     declared.type.shape = shape;
@@ -88,7 +90,8 @@ std::vector<TensorInfo> declaredInputs(const Model& model, const GraphOptions& o
 {
     std::vector<TensorInfo> inputs = model.info().inputs;
     const auto named = [&](const std::string& name) -> TensorInfo& {
-        const auto input = std::find_if(inputs.begin(), inputs.end(), [&](const TensorInfo& info) { return info.name == name; });
+        const auto input =
+            std::find_if(inputs.begin(), inputs.end(), [&](const TensorInfo& info) { return info.name == name; });
         if (input == inputs.end())
             fail(ErrorCode::InvalidArgument, "the model has no input '{}'", name);
         return *input;
@@ -100,10 +103,12 @@ std::vector<TensorInfo> declaredInputs(const Model& model, const GraphOptions& o
     return inputs;
 }
 
-Signature signatureOf(const std::vector<TensorInfo>& declared, const GraphOptions& options, const std::vector<Argument>& inputs)
+Signature signatureOf(const std::vector<TensorInfo>& declared, const GraphOptions& options,
+                      const std::vector<Argument>& inputs)
 {
     if (inputs.size() != declared.size())
-        fail(ErrorCode::InvalidArgument, "the model takes {} inputs, but {} were given", declared.size(), inputs.size());
+        fail(ErrorCode::InvalidArgument, "the model takes {} inputs, but {} were given", declared.size(),
+             inputs.size());
 
     Signature signature;
     for (std::size_t i = 0; i < inputs.size(); ++i)
@@ -112,7 +117,8 @@ Signature signatureOf(const std::vector<TensorInfo>& declared, const GraphOption
         const auto image = options.images.find(name);
         const auto* frame = std::get_if<Frame>(&inputs[i]);
         if ((frame != nullptr) != (image != options.images.end()))
-            fail(ErrorCode::InvalidArgument, "input '{}' takes {}", name, frame != nullptr ? "a tensor, since it has no image options" : "a frame");
+            fail(ErrorCode::InvalidArgument, "input '{}' takes {}", name,
+                 frame != nullptr ? "a tensor, since it has no image options" : "a frame");
         if (frame != nullptr)
         {
             checkFits(frame->buffer, frame->offset + vision::checkedFrameBytes(*frame), name);

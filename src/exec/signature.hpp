@@ -17,7 +17,10 @@ struct InputSignature
     /// Set where the input is made from a frame.
     std::optional<ImageOptions> image;
 
-    bool operator==(const InputSignature& other) const { return type == other.type && strides == other.strides && batch == other.batch; }
+    bool operator==(const InputSignature& other) const
+    {
+        return type == other.type && strides == other.strides && batch == other.batch;
+    }
 };
 
 using Signature = std::vector<InputSignature>;
@@ -33,7 +36,8 @@ TensorInfo withShape(TensorInfo declared, const Shape& shape);
 std::vector<TensorInfo> declaredInputs(const Model& model, const GraphOptions& options);
 
 /// Throws unless the arguments are what the inputs take, and lie within their buffers.
-Signature signatureOf(const std::vector<TensorInfo>& declared, const GraphOptions& options, const std::vector<Argument>& inputs);
+Signature signatureOf(const std::vector<TensorInfo>& declared, const GraphOptions& options,
+                      const std::vector<Argument>& inputs);
 
 /// Throws unless the tensors are row-major, of these types, and lie within their buffers.
 void checkOutputs(const std::vector<DeviceTensor>& outputs, const std::vector<TensorType>& types);

@@ -43,8 +43,26 @@ public:
         return sibling(builder_->reduce(value_, {kind, axes}));
     }
 
-private:
+    Expr bitcast(DType dtype) const { return sibling(builder_->bitcast(value_, dtype)); }
+    Expr gather(const Expr& indices, int axis) const { return sibling(builder_->gather(value_, indices.value_, axis)); }
+    Expr gatherElements(const Expr& indices, int axis) const
+    {
+        return sibling(builder_->gatherElements(value_, indices.value_, axis));
+    }
+    Expr scatter(const Expr& indices, const Expr& updates, const ir::Scatter& how) const
+    {
+        return sibling(builder_->scatter(value_, indices.value_, updates.value_, how));
+    }
+    Expr scan(ir::Reduce::Kind kind, int axis) const { return sibling(builder_->scan(value_, {kind, axis})); }
+    Expr topK(int axis, int64_t count, bool largest) const
+    {
+        return sibling(builder_->topK(value_, {axis, largest}, count));
+    }
+
+    /// Another value of the same builder.
     Expr sibling(ir::Value value) const { return {*builder_, value}; }
+
+private:
     ir::Value operand(const Expr& other) const { return other.value_; }
     ir::Value operand(double number) const { return scalar(number).value_; }
 
@@ -87,6 +105,16 @@ Expr operator<(const Expr& left, const Right& right)
 inline Expr select(const Expr& condition, const Expr& whereTrue, const Expr& whereFalse)
 {
     return condition.apply(ir::Op::Select, whereTrue, whereFalse);
+}
+
+/// There is at least one part.
+inline Expr concat(const std::vector<Expr>& parts, int axis)
+{
+    std::vector<ir::Value> values;
+    values.reserve(parts.size());
+    for (const Expr& part : parts)
+        values.push_back(part.value());
+    return parts.at(0).sibling(parts[0].builder().concat(values, axis));
 }
 
 inline Expr clamp(const Expr& x, double low, double high)

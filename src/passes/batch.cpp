@@ -18,17 +18,19 @@ bool startsWithOne(const Shape& shape)
 template <typename Visit>
 void forEachAxis(Primitive& primitive, Visit visit)
 {
-    std::visit([&](auto& op) {
-        using P = std::decay_t<decltype(op)>;
-        if constexpr (std::is_same_v<P, Reduce>)
-            std::for_each(op.axes.begin(), op.axes.end(), visit);
-        else if constexpr (std::is_same_v<P, Resample>)
-            for (Resample::Axis& taps : op.axes)
-                visit(taps.axis);
-        else if constexpr (std::is_same_v<P, Concat> || std::is_same_v<P, Gather> || std::is_same_v<P, Scatter> ||
-                           std::is_same_v<P, Scan> || std::is_same_v<P, TopK> || std::is_same_v<P, Softmax>)
-            visit(op.axis);
-    }, primitive);
+    std::visit(
+        [&](auto& op) {
+            using P = std::decay_t<decltype(op)>;
+            if constexpr (std::is_same_v<P, Reduce>)
+                std::for_each(op.axes.begin(), op.axes.end(), visit);
+            else if constexpr (std::is_same_v<P, Resample>)
+                for (Resample::Axis& taps : op.axes)
+                    visit(taps.axis);
+            else if constexpr (std::is_same_v<P, Concat> || std::is_same_v<P, Gather> || std::is_same_v<P, Scatter> ||
+                               std::is_same_v<P, Scan> || std::is_same_v<P, TopK> || std::is_same_v<P, Softmax>)
+                visit(op.axis);
+        },
+        primitive);
 }
 
 /// A batched value has the batch in place of a first size of 1, which keeps images four-dimensional and leaves no
@@ -45,7 +47,8 @@ public:
             builder_.setName(node.name);
             const auto* input = node.as<Input>();
             const bool varies = input != nullptr ? batch_.inputs.count(input->index) > 0
-                                                 : std::any_of(node.inputs.begin(), node.inputs.end(), [&](Value value) { return isBatched_[value]; });
+                                                 : std::any_of(node.inputs.begin(), node.inputs.end(),
+                                                               [&](Value value) { return isBatched_[value]; });
             renamed_.push_back(varies ? builder_.reshape(addBatched(node), batched(node.type.shape)) : addShared(node));
             isBatched_.push_back(varies);
         }
@@ -66,17 +69,20 @@ private:
 
     Shape batched(const Shape& shape) const { return batched(shape, !startsWithOne(shape)); }
 
-    /// The value for every item, even if they share it. Without a new axis, the items follow one another along the first.
+    /// The value for every item, even if they share it. Without a new axis, the items follow one another along the
+    /// first.
     Value lifted(Value value, bool addsAxis)
     {
         const Shape& shape = graph_[value].type.shape;
-        const Value all = isBatched_[value] ? renamed_[value] : builder_.broadcast(renamed_[value], batched(shape, true));
+        const Value all =
+            isBatched_[value] ? renamed_[value] : builder_.broadcast(renamed_[value], batched(shape, true));
         return builder_.reshape(all, batched(shape, addsAxis));
     }
 
     Value addAs(const Node& node, Primitive primitive, std::vector<Value> inputs, bool addsAxis)
     {
-        return builder_.add(std::move(primitive), std::move(inputs), {node.type.dtype, batched(node.type.shape, addsAxis)});
+        return builder_.add(std::move(primitive), std::move(inputs),
+                            {node.type.dtype, batched(node.type.shape, addsAxis)});
     }
 
     Value addShared(const Node& node)
@@ -136,7 +142,8 @@ private:
         {
             Shape aligned = graph_[input].type.shape;
             aligned.insert(aligned.begin(), node.type.shape.size() - aligned.size(), 1);
-            inputs.push_back(isBatched_[input] ? builder_.reshape(renamed_[input], batched(aligned, addsAxis)) : renamed_[input]);
+            inputs.push_back(isBatched_[input] ? builder_.reshape(renamed_[input], batched(aligned, addsAxis))
+                                               : renamed_[input]);
         }
         return addAs(node, node.primitive, std::move(inputs), addsAxis);
     }
@@ -162,7 +169,9 @@ private:
         {
             std::vector<Value> inputs;
             for (const Value input : node.inputs)
-                inputs.push_back(isBatched_[input] ? builder_.reshape(builder_.slice(lifted(input, true), 0, item, 1), graph_[input].type.shape) : renamed_[input]);
+                inputs.push_back(isBatched_[input] ? builder_.reshape(builder_.slice(lifted(input, true), 0, item, 1),
+                                                                      graph_[input].type.shape)
+                                                   : renamed_[input]);
             results.push_back(builder_.reshape(builder_.add(node.primitive, std::move(inputs), node.type), oneItem));
         }
         return builder_.concat(results, 0);

@@ -109,7 +109,10 @@ TEST_F(Running, ArgumentsThatDoNotFitAreRefused)
     EXPECT_THAT([&] { run(graph, {upload({DType::I32, {2, 1}}, {1, 2})}); }, isRefused("float32, but is int32"));
     EXPECT_THAT([&] { run(graph, {Frame{}}); }, isRefused("takes a tensor"));
     EXPECT_THAT([&] { run(graph, {DeviceTensor{good.type, good.buffer, 4, {}}}); }, isRefused("byte 28"));
-    EXPECT_THAT([&] { graph.enqueue(queue(), {good}, [&](const auto&) { return std::vector{counting({3, 2})}; }); }, isRefused("float32 2x3"));
+    EXPECT_THAT([&] { graph.enqueue(queue(), {good}, [&](const auto&) {
+                          return std::vector{counting({3, 2})};
+                      }); },
+                isRefused("float32 2x3"));
     Graph misnamed = graphOf(doubler(), {Precision::FP32, {}, {"z"}});
     EXPECT_THAT([&] { run(misnamed, {good}); }, isRefused("no tensor named 'z'"));
     EXPECT_THAT([&] { graphOf(doubler(), {Precision::FP32, {{"x", {}}}, {}}); }, isRefused("an image needs"));

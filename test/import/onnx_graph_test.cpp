@@ -92,8 +92,7 @@ TEST(OnnxGraph, RefusesBrokenWiring)
 TEST(OnnxGraph, AsksForInputsThatDecideShapes)
 {
     const OnnxWriter model = fromXToY().input("shape", {DType::I64, {2}}).node("Reshape", {"x", "shape"}, {"y"});
-    EXPECT_THAT(lowering(model),
-                testing::Throws<ir::ValueNeeded>(testing::Field(&ir::ValueNeeded::value, 1)));
+    EXPECT_THAT(lowering(model), testing::Throws<ir::ValueNeeded>(testing::Field(&ir::ValueNeeded::value, 1)));
 }
 
 TEST(OnnxGraph, TheManualListsExactlyTheSupportedOperators)

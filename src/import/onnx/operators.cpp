@@ -6,8 +6,11 @@ const OperatorTable& operators()
 {
     static const OperatorTable all = [] {
         OperatorTable table;
-        for (const auto family : {activationOperators, arithmeticOperators, constantOperators, indexingOperators,
-                                  layerOperators, reductionOperators, resizeOperators, shapeOperators})
+        for (const auto family :
+             {activationOperators, arithmeticOperators, attentionOperators, constantOperators, controlFlowOperators,
+              indexTensorOperators, indexingOperators, layerOperators, microsoftOperators, normalizationOperators,
+              quantizationOperators, recurrentOperators, reductionOperators, resizeOperators, samplingOperators,
+              selectionOperators, shapeOperators, transposedConvolutionOperators})
             table.merge(family());
         return table;
     }();

@@ -31,12 +31,22 @@ const OperatorTable& operators();
 
 OperatorTable activationOperators();
 OperatorTable arithmeticOperators();
+OperatorTable attentionOperators();
 OperatorTable constantOperators();
+OperatorTable controlFlowOperators();
+OperatorTable indexTensorOperators();
 OperatorTable indexingOperators();
 OperatorTable layerOperators();
+OperatorTable microsoftOperators();
+OperatorTable normalizationOperators();
+OperatorTable quantizationOperators();
+OperatorTable recurrentOperators();
 OperatorTable reductionOperators();
 OperatorTable resizeOperators();
+OperatorTable samplingOperators();
+OperatorTable selectionOperators();
 OperatorTable shapeOperators();
+OperatorTable transposedConvolutionOperators();
 
 template <ir::Op op>
 Outputs unary(Node& node)

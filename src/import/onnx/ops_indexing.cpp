@@ -7,12 +7,9 @@
 namespace xmclrt::import::onnx {
 namespace {
 
-Outputs concat(Node& node)
+Outputs concatenate(Node& node)
 {
-    std::vector<ir::Value> parts;
-    for (const Expr& part : node.inputs())
-        parts.push_back(part.value());
-    return node.expr(node.builder().concat(parts, resolveAxis(node.attribute<int64_t>("axis"), node.input(0).rank())));
+    return concat(node.inputs(), resolveAxis(node.attribute<int64_t>("axis"), node.input(0).rank()));
 }
 
 /// The last parts are smaller where the size does not divide.
@@ -124,8 +121,8 @@ Outputs pad(Node& node)
 OperatorTable indexingOperators()
 {
     return {
-        {"Concat", {4, concat}}, {"Gather", {1, gather}}, {"Pad", {2, pad}},
-        {"Slice", {1, slice}},   {"Split", {2, split}},
+        {"Concat", {4, concatenate}}, {"Gather", {1, gather}}, {"Pad", {2, pad}},
+        {"Slice", {1, slice}},        {"Split", {2, split}},
     };
 }
 

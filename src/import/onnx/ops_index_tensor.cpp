@@ -1,0 +1,10 @@
+#include "import/onnx/operators.hpp"
+
+namespace xmclrt::import::onnx {
+
+OperatorTable indexTensorOperators()
+{
+    return {};
+}
+
+} // namespace xmclrt::import::onnx

@@ -1,0 +1,10 @@
+#include "import/onnx/operators.hpp"
+
+namespace xmclrt::import::onnx {
+
+OperatorTable samplingOperators()
+{
+    return {};
+}
+
+} // namespace xmclrt::import::onnx
