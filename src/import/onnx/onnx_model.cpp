@@ -192,7 +192,7 @@ private:
 
 } // namespace
 
-std::shared_ptr<const Model> loadModel(std::vector<std::byte> bytes)
+std::shared_ptr<const Model> loadModel(std::vector<std::byte> bytes, const std::filesystem::path&)
 {
     return std::make_shared<OnnxModel>(readModel(std::move(bytes)));
 }
