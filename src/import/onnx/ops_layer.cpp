@@ -1,70 +1,12 @@
 // Convolution, pooling, matrix products, and the layers that only training needs.
 #include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
+#include "import/onnx/window.hpp"
 
 #include <algorithm>
 
 namespace xmclrt::import::onnx {
 namespace {
-
-constexpr int firstSpatialAxis = 2;
-
-enum class AutoPad
-{
-    Explicit,
-    Valid,
-    SameUpper,
-    SameLower
-};
-
-AutoPad readAutoPad(Node& node)
-{
-    return node.choice<AutoPad>("auto_pad", {{"NOTSET", AutoPad::Explicit},
-                                             {"", AutoPad::Explicit},
-                                             {"VALID", AutoPad::Valid},
-                                             {"SAME_UPPER", AutoPad::SameUpper},
-                                             {"SAME_LOWER", AutoPad::SameLower}});
-}
-
-/// The lowest value that is allowed is also the default.
-Integers readExtents(Node& node, const std::string& name, std::size_t count, int64_t lowest)
-{
-    const Integers values = node.findAttribute<Integers>(name).value_or(Integers(count, lowest));
-    requireCount(name, values.size(), count);
-    requireExtents(name, values, lowest);
-    return values;
-}
-
-/// Pads so that the output has ceil(size / stride) elements.
-void padToSame(ir::WindowAxis& axis, int64_t size, AutoPad autoPad)
-{
-    const int64_t fromLastStartToEnd = (size - 1) % axis.stride + 1;
-    const int64_t total = std::max<int64_t>(axis.span() - fromLastStartToEnd, 0);
-    axis.padBefore = autoPad == AutoPad::SameUpper ? total / 2 : total - total / 2;
-    axis.padAfter = total - axis.padBefore;
-}
-
-ir::Window readWindow(Node& node, const Expr& x, const Integers& kernel)
-{
-    const std::size_t rank = x.rank() - firstSpatialAxis;
-    requireCount("kernel_shape", kernel.size(), rank);
-    requireExtents("kernel_shape", kernel, 1);
-    const Integers strides = readExtents(node, "strides", rank, 1);
-    const Integers dilations = readExtents(node, "dilations", rank, 1);
-    const Integers pads = readExtents(node, "pads", 2 * rank, 0);
-    const AutoPad autoPad = readAutoPad(node);
-    if (autoPad != AutoPad::Explicit && pads != Integers(2 * rank, 0))
-        fail(ErrorCode::BadModel, "'pads' and 'auto_pad' cannot both be given");
-
-    ir::Window window;
-    for (std::size_t i = 0; i < rank; ++i)
-    {
-        window.push_back({kernel[i], strides[i], dilations[i], pads[i], pads[rank + i]});
-        if (autoPad == AutoPad::SameUpper || autoPad == AutoPad::SameLower)
-            padToSame(window.back(), x.shape()[firstSpatialAxis + i], autoPad);
-    }
-    return window;
-}
 
 Outputs convolution(Node& node)
 {
