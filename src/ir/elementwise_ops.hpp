@@ -20,11 +20,31 @@ enum class Op
     Erf,
     Tanh,
     Sigmoid,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Asinh,
+    Acosh,
+    Atanh,
     Add,
     Sub,
     Mul,
+    /// Rounds an integer quotient towards zero. An integer divided by zero is zero, and so is its remainder.
     Div,
+    /// Has the sign of the dividend.
+    Remainder,
     Pow,
+    BitAnd,
+    BitOr,
+    BitXor,
+    /// The result of a shift by a negative number, or by the type's width or more, is unspecified.
+    ShiftLeft,
+    ShiftRight,
     Min,
     Max,
     Equal,
@@ -39,7 +59,7 @@ struct OpInfo
     const char* name;
     int arity;
     /// OpenCL C over the operands {0}, {1} and {2}, which may be vectors; {3} is the name of their element type.
-    /// An operation without one for integers takes floats only.
+    /// Null where the operation does not take such operands.
     const char* floatExpression;
     const char* integerExpression;
     /// For folding arithmetic on shapes and other small constants. Null where only the device computes it.

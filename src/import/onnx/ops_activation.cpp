@@ -1,3 +1,4 @@
+#include "import/formulas.hpp"
 #include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 
@@ -78,6 +79,29 @@ Outputs selu(Node& node)
     return exponentialLinear(node.input(0), node.real("alpha", 1.67326319f)) * node.real("gamma", 1.05070102f);
 }
 
+Outputs celu(Node& node)
+{
+    const Expr x = node.input(0);
+    const float alpha = node.real("alpha", 1);
+    return select(x < 0, ((x / alpha).apply(Op::Exp) - 1) * alpha, x);
+}
+
+Outputs thresholdedRelu(Node& node)
+{
+    const Expr x = node.input(0);
+    return select(x.scalar(node.real("alpha", 1)) < x, x, x.scalar(0));
+}
+
+Outputs shrink(Node& node)
+{
+    const DType dtype = node.input(0).dtype();
+    // The attributes may be fractions even where the input is whole.
+    const Expr x = node.input(0).cast(atLeastSingle(dtype));
+    const float bias = node.real("bias", 0);
+    const float threshold = node.real("lambd", 0.5f);
+    return select(x < -threshold, x + bias, select(x.scalar(threshold) < x, x - bias, x.scalar(0))).cast(dtype);
+}
+
 /// log(1 + exp(x)), in a form that does not overflow.
 Expr softplusOf(const Expr& x)
 {
@@ -103,13 +127,8 @@ Outputs softsign(Node& node)
 
 Outputs gelu(Node& node)
 {
-    constexpr double rootOfHalf = 0.7071067811865476;
-    constexpr double rootOfTwoOverPi = 0.7978845608028654;
-    const Expr x = node.input(0);
     const bool approximate = node.choice<bool>("approximate", {{"none", false}, {"tanh", true}});
-    const Expr gate =
-        approximate ? ((x + x * x * x * 0.044715) * rootOfTwoOverPi).apply(Op::Tanh) : (x * rootOfHalf).apply(Op::Erf);
-    return x * 0.5 * (gate + 1);
+    return approximate ? tanhGelu(node.input(0)) : exactGelu(node.input(0));
 }
 
 } // namespace
@@ -117,6 +136,7 @@ Outputs gelu(Node& node)
 OperatorTable activationOperators()
 {
     return {
+        {"Celu", {12, celu}},
         {"Clip", {6, clip}},
         {"Elu", {6, elu}},
         {"Gelu", {20, gelu}},
@@ -127,11 +147,13 @@ OperatorTable activationOperators()
         {"PRelu", {7, parametricRelu}},
         {"Relu", {6, relu}},
         {"Selu", {6, selu}},
+        {"Shrink", {9, shrink}},
         {"Sigmoid", {6, unary<Op::Sigmoid>}},
         {"Softplus", {1, softplus}},
         {"Softsign", {1, softsign}},
         {"Swish", {24, swish}},
         {"Tanh", {6, unary<Op::Tanh>}},
+        {"ThresholdedRelu", {10, thresholdedRelu}},
     };
 }
 

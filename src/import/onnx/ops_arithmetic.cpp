@@ -1,7 +1,10 @@
 // Arithmetic, comparisons, logic and casts.
-#include "import/onnx/element_types.hpp"
+#include "import/formulas.hpp"
 #include "import/onnx/operators.hpp"
+#include "import/onnx/type_attribute.hpp"
 
+#include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace xmclrt::import::onnx {
@@ -39,22 +42,126 @@ Outputs reciprocal(Node& node)
     return x.scalar(1) / x;
 }
 
+/// The exponent is at least 1.
+Expr repeatedProduct(const Expr& base, int exponent)
+{
+    if (exponent == 1)
+        return base;
+    const Expr root = repeatedProduct(base, exponent / 2);
+    return exponent % 2 == 0 ? root * root : root * root * base;
+}
+
+std::optional<int> findSmallWholeNumber(const Expr& x)
+{
+    constexpr double largest = 8;
+    const HostTensor* constant = x.builder().findConstant(x.value());
+    if (constant == nullptr || constant->type.elements() != 1)
+        return std::nullopt;
+    const double number = constant->toReals().front();
+    return number >= 1 && number <= largest && number == std::floor(number) ? std::optional<int>(number) : std::nullopt;
+}
+
+/// Exact, unlike a power of floats. Both operands are integers.
+Expr integerPower(const Expr& base, const Expr& exponent)
+{
+    // Past this, only the powers of 0, 1 and -1 do not overflow, and they repeat.
+    constexpr int largest = 63;
+    const Expr isNegative = exponent < 0;
+    const Expr isBeyond = either(isNegative, exponent.scalar(largest) < exponent);
+    const Expr bits = select(isBeyond, exponent.apply(Op::BitAnd, 1) + 2, exponent);
+    Expr square = select(isNegative, base.scalar(1) / base, base);
+    Expr product = base.scalar(1);
+    for (int bit = 1; bit <= largest; bit *= 2)
+    {
+        product = select(isZero(bits.apply(Op::BitAnd, bit)), product, product * square);
+        square = square * square;
+    }
+    return product;
+}
+
 Outputs power(Node& node)
 {
     const Expr base = node.input(0);
-    if (!isFloat(base.dtype()))
-        fail(ErrorCode::Unsupported, "a base of type {} is not supported", toString(base.dtype()));
-    return base.apply(Op::Pow, node.input(1).cast(base.dtype()));
+    const Expr exponent = node.input(1);
+    if (const std::optional<int> count = findSmallWholeNumber(exponent); count && exponent.rank() <= base.rank())
+        return repeatedProduct(base, *count);
+    if (isFloat(base.dtype()))
+        return base.apply(Op::Pow, exponent.cast(base.dtype()));
+    if (!isFloat(exponent.dtype()))
+        return integerPower(base, exponent);
+    const Expr exact = integerPower(base, exponent.cast(DType::I64));
+    const DType precise = atLeastSingle(exponent.dtype());
+    const Expr rounded = base.cast(precise).apply(Op::Pow, exponent.cast(precise)).cast(base.dtype());
+    return select(exponent.apply(Op::Equal, exponent.apply(Op::Floor)), exact, rounded);
 }
 
-Expr either(const Expr& first, const Expr& second)
+Outputs sign(Node& node)
 {
-    return select(first, first, second);
+    const Expr x = node.input(0);
+    // Zero and NaN stay as they are.
+    return select(x < 0, x.scalar(-1), select(x.scalar(0) < x, x.scalar(1), x));
 }
 
-Expr negation(const Expr& x)
+Outputs modulo(Node& node)
 {
-    return x.apply(Op::Equal, 0);
+    const Expr divisor = node.input(1);
+    const Expr remainder = node.input(0).apply(Op::Remainder, divisor);
+    const int64_t mode = node.integer("fmod", 0);
+    if (mode != 0 && mode != 1)
+        fail(ErrorCode::BadModel, "'fmod' must be 0 or 1, not {}", mode);
+    if (mode == 1)
+        return remainder;
+    // The result takes the divisor's sign, even where it is zero.
+    const Expr isNegative = divisor < 0;
+    const Expr zero = select(isNegative, divisor.scalar(-0.0), divisor.scalar(0));
+    const Expr signsAgree = isNegative.apply(Op::Equal, remainder < 0);
+    return select(isZero(remainder), zero, select(signsAgree, remainder, remainder + divisor));
+}
+
+Outputs testForNan(Node& node)
+{
+    return isNan(node.input(0));
+}
+
+Outputs testForInfinity(Node& node)
+{
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    const Expr x = node.input(0);
+    Expr found = x.scalar(0).cast(DType::Bool).broadcast(x.shape());
+    if (node.flag("detect_positive", true))
+        found = x.apply(Op::Equal, infinity);
+    return node.flag("detect_negative", true) ? either(found, x.apply(Op::Equal, -infinity)) : found;
+}
+
+Expr integerOperand(Node& node)
+{
+    const Expr x = node.input(0);
+    if (isFloat(x.dtype()) || x.dtype() == DType::Bool)
+        fail(ErrorCode::BadModel, "the operands must be integers, not {}", toString(x.dtype()));
+    return x;
+}
+
+template <Op op>
+Outputs bitwise(Node& node)
+{
+    return integerOperand(node).apply(op, node.input(1));
+}
+
+Outputs bitwiseNot(Node& node)
+{
+    return integerOperand(node).apply(Op::Neg) - 1;
+}
+
+Outputs bitShift(Node& node)
+{
+    const Expr x = integerOperand(node);
+    const Expr count = node.input(1);
+    // The attribute has no default.
+    node.attribute<std::string>("direction");
+    const Op shift = node.choice<Op>("direction", {{"LEFT", Op::ShiftLeft}, {"RIGHT", Op::ShiftRight}});
+    const Expr isInRange = clamp(count, 0, 8 * static_cast<int>(byteSize(x.dtype())) - 1).apply(Op::Equal, count);
+    const Expr fill = shift == Op::ShiftRight ? select(x < 0, x.scalar(-1), x.scalar(0)) : x.scalar(0);
+    return select(isInRange, x.apply(shift, count), fill);
 }
 
 Expr isAtMost(const Expr& left, const Expr& right)
@@ -80,12 +187,12 @@ Outputs greaterOrEqual(Node& node)
 
 Outputs logicalNot(Node& node)
 {
-    return negation(node.input(0));
+    return isZero(node.input(0));
 }
 
 Outputs logicalAnd(Node& node)
 {
-    return select(node.input(0), node.input(1), node.input(0));
+    return both(node.input(0), node.input(1));
 }
 
 Outputs logicalOr(Node& node)
@@ -95,7 +202,7 @@ Outputs logicalOr(Node& node)
 
 Outputs logicalXor(Node& node)
 {
-    return negation(node.input(0).apply(Op::Equal, node.input(1)));
+    return isZero(node.input(0).apply(Op::Equal, node.input(1)));
 }
 
 Outputs where(Node& node)
@@ -113,10 +220,15 @@ Expr castInput(Node& node, DType dtype)
 
 Outputs cast(Node& node)
 {
-    const auto code = node.attribute<int64_t>("to");
-    if (const std::optional<DType> dtype = findElementType(code))
-        return castInput(node, *dtype);
-    fail(ErrorCode::Unsupported, "{} is not supported", describeElementType(code));
+    return castInput(node, typeAttribute(node, "to"));
+}
+
+Outputs bitCast(Node& node)
+{
+    const DType dtype = typeAttribute(node, "to");
+    const Expr x = node.input(0);
+    // Kernels count on a bool being 0 or 1.
+    return dtype == DType::Bool ? x.bitcast(DType::U8).cast(dtype) : x.bitcast(dtype);
 }
 
 Outputs castLike(Node& node)
@@ -130,11 +242,25 @@ OperatorTable arithmeticOperators()
 {
     return {
         {"Abs", {6, unary<Op::Abs>}},
+        {"Acos", {7, unary<Op::Acos>}},
+        {"Acosh", {9, unary<Op::Acosh>}},
         {"Add", {7, binary<Op::Add>}},
         {"And", {7, logicalAnd}},
+        {"Asin", {7, unary<Op::Asin>}},
+        {"Asinh", {9, unary<Op::Asinh>}},
+        {"Atan", {7, unary<Op::Atan>}},
+        {"Atanh", {9, unary<Op::Atanh>}},
+        {"BitCast", {26, bitCast}},
+        {"BitShift", {11, bitShift}},
+        {"BitwiseAnd", {18, bitwise<Op::BitAnd>}},
+        {"BitwiseNot", {18, bitwiseNot}},
+        {"BitwiseOr", {18, bitwise<Op::BitOr>}},
+        {"BitwiseXor", {18, bitwise<Op::BitXor>}},
         {"Cast", {6, cast}},
         {"CastLike", {15, castLike}},
         {"Ceil", {6, unary<Op::Ceil>}},
+        {"Cos", {7, unary<Op::Cos>}},
+        {"Cosh", {9, unary<Op::Cosh>}},
         {"Div", {7, binary<Op::Div>}},
         {"Equal", {7, binary<Op::Equal>}},
         {"Erf", {9, unary<Op::Erf>}},
@@ -142,12 +268,15 @@ OperatorTable arithmeticOperators()
         {"Floor", {6, unary<Op::Floor>}},
         {"Greater", {7, greater}},
         {"GreaterOrEqual", {12, greaterOrEqual}},
+        {"IsInf", {10, testForInfinity}},
+        {"IsNaN", {9, testForNan}},
         {"Less", {7, binary<Op::Less>}},
         {"LessOrEqual", {12, lessOrEqual}},
         {"Log", {6, unary<Op::Log>}},
         {"Max", {6, variadic<Op::Max>}},
         {"Mean", {6, mean}},
         {"Min", {6, variadic<Op::Min>}},
+        {"Mod", {10, modulo}},
         {"Mul", {7, binary<Op::Mul>}},
         {"Neg", {6, unary<Op::Neg>}},
         {"Not", {1, logicalNot}},
@@ -155,9 +284,13 @@ OperatorTable arithmeticOperators()
         {"Pow", {7, power}},
         {"Reciprocal", {6, reciprocal}},
         {"Round", {11, unary<Op::Round>}},
+        {"Sign", {9, sign}},
+        {"Sin", {7, unary<Op::Sin>}},
+        {"Sinh", {9, unary<Op::Sinh>}},
         {"Sqrt", {6, unary<Op::Sqrt>}},
         {"Sub", {7, binary<Op::Sub>}},
         {"Sum", {6, variadic<Op::Add>}},
+        {"Tan", {7, unary<Op::Tan>}},
         {"Where", {9, where}},
         {"Xor", {7, logicalXor}},
     };

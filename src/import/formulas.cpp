@@ -1,0 +1,38 @@
+#include "import/formulas.hpp"
+
+#include <numeric>
+
+namespace xmclrt::import {
+
+Expr countUpTo(ir::Builder& builder, int64_t count)
+{
+    // A model can ask for any count, and only the device's memory is checked.
+    constexpr int64_t mostOnHost = 1 << 22;
+    if (count < 0 || count > mostOnHost)
+        return Expr(builder, builder.scalar(1, DType::I32)).broadcast({count}).scan(ir::Reduce::Kind::Sum, 0) - 1;
+    std::vector<int64_t> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return {builder, builder.constant(HostTensor::fromIntegers({DType::I32, {count}}, numbers))};
+}
+
+Expr diagonalNumbers(ir::Builder& builder, int64_t rows, int64_t columns)
+{
+    const Expr row = countUpTo(builder, rows).reshape({rows, 1});
+    return countUpTo(builder, columns) - row;
+}
+
+Expr exactGelu(const Expr& x)
+{
+    constexpr double rootOfHalf = 0.7071067811865476;
+    const Expr gate = (x * rootOfHalf).apply(ir::Op::Erf);
+    return x * 0.5 * (gate + 1);
+}
+
+Expr tanhGelu(const Expr& x)
+{
+    constexpr double rootOfTwoOverPi = 0.7978845608028654;
+    const Expr gate = ((x + x * x * x * 0.044715) * rootOfTwoOverPi).apply(ir::Op::Tanh);
+    return x * 0.5 * (gate + 1);
+}
+
+} // namespace xmclrt::import

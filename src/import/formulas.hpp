@@ -1,0 +1,43 @@
+// Small formulas that several operators share.
+#pragma once
+
+#include "import/expr.hpp"
+
+namespace xmclrt::import {
+
+inline Expr either(const Expr& first, const Expr& second)
+{
+    return select(first, first, second);
+}
+
+inline Expr both(const Expr& first, const Expr& second)
+{
+    return select(first, second, first);
+}
+
+inline Expr isZero(const Expr& x)
+{
+    return x.apply(ir::Op::Equal, 0);
+}
+
+inline Expr isNan(const Expr& x)
+{
+    return isZero(x.apply(ir::Op::Equal, x));
+}
+
+/// The type for work that halves are too coarse for.
+inline DType atLeastSingle(DType dtype)
+{
+    return dtype == DType::F64 ? DType::F64 : DType::F32;
+}
+
+/// The int32 vector 0, 1, ..., count - 1.
+Expr countUpTo(ir::Builder& builder, int64_t count);
+
+/// For each element of a matrix, the int32 number of its diagonal: its column less its row.
+Expr diagonalNumbers(ir::Builder& builder, int64_t rows, int64_t columns);
+
+Expr exactGelu(const Expr& x);
+Expr tanhGelu(const Expr& x);
+
+} // namespace xmclrt::import
