@@ -1,15 +1,18 @@
 #include "import/onnx/node.hpp"
 
+#include "import/onnx/translation.hpp"
+
 namespace xmclrt::import::onnx {
 
-Node::Node(const NodeProto& proto, int64_t opset, ir::Builder& builder, std::vector<std::optional<ir::Value>> inputs)
-    : proto_(proto), opset_(opset), builder_(builder), inputs_(std::move(inputs)), inputsRead_(inputs_.size())
+Node::Node(const NodeProto& proto, int64_t opset, Translation& scope, std::vector<std::optional<ir::Value>> inputs)
+    : proto_(proto), opset_(opset), scope_(scope), builder_(scope.builder()), inputs_(std::move(inputs)),
+      inputsRead_(inputs_.size())
 {
 }
 
 std::optional<Expr> Node::findInput(int index)
 {
-    if (index >= static_cast<int>(inputs_.size()) || !inputs_[index])
+    if (index >= inputCount() || !inputs_[index])
         return std::nullopt;
     inputsRead_[index] = true;
     return expr(*inputs_[index]);
@@ -25,7 +28,7 @@ Expr Node::input(int index)
 std::vector<Expr> Node::inputs()
 {
     std::vector<Expr> all{input(0)};
-    for (int index = 1; index < static_cast<int>(inputs_.size()); ++index)
+    for (int index = 1; index < inputCount(); ++index)
         all.push_back(input(index));
     return all;
 }

@@ -6,14 +6,19 @@
 
 namespace xmclrt::import::onnx {
 
+class Translation;
+
 /// What an operator sees of its node. It remembers what was read, so that nothing in a model is silently ignored.
 class Node
 {
 public:
-    Node(const NodeProto& proto, int64_t opset, ir::Builder& builder, std::vector<std::optional<ir::Value>> inputs);
+    Node(const NodeProto& proto, int64_t opset, Translation& scope, std::vector<std::optional<ir::Value>> inputs);
 
     int64_t opset() const { return opset_; }
     ir::Builder& builder() const { return builder_; }
+    /// The translation of the graph that the node is in.
+    Translation& scope() const { return scope_; }
+    int inputCount() const { return static_cast<int>(inputs_.size()); }
     int outputCount() const { return static_cast<int>(proto_.outputs.size()); }
     bool hasOutput(int index) const { return index < outputCount() && !proto_.outputs[index].empty(); }
 
@@ -92,6 +97,7 @@ private:
 
     const NodeProto& proto_;
     int64_t opset_;
+    Translation& scope_;
     ir::Builder& builder_;
     std::vector<std::optional<ir::Value>> inputs_;
     std::vector<bool> inputsRead_;

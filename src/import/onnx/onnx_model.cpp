@@ -1,179 +1,91 @@
 #include "import/onnx/onnx_model.hpp"
 
+#include "import/onnx/limits.hpp"
 #include "import/onnx/model_reader.hpp"
 #include "import/onnx/node_order.hpp"
 #include "import/onnx/operators.hpp"
+#include "import/onnx/translation.hpp"
 #include "import/unsupported.hpp"
-
-#include <algorithm>
 
 namespace xmclrt::import::onnx {
 namespace {
 
-/// Old exporters list every weight among the inputs.
-void removeInitializedInputs(ModelProto& model)
-{
-    const auto isInitialized = [&](const TensorInfo& input) { return model.initializers.count(input.name) != 0; };
-    model.inputs.erase(std::remove_if(model.inputs.begin(), model.inputs.end(), isInitialized), model.inputs.end());
-}
-
-std::string qualifiedType(const NodeProto& node)
-{
-    return node.domain.empty() ? node.type : node.domain + "." + node.type;
-}
-
-ModelInfo describe(const ModelProto& model)
-{
-    ModelInfo info{fmt::format("ONNX opset {}", model.opset), model.inputs, model.outputs, {}, {}};
-    for (const NodeProto& node : model.nodes)
-        ++info.operators[qualifiedType(node)];
-
-    if (model.opset > newestOpset)
-        info.unsupported.push_back(fmt::format("opset {} (the newest is {})", model.opset, newestOpset));
-    for (const auto& [type, count] : info.operators)
-    {
-        const auto found = operators().find(type);
-        if (found == operators().end())
-            info.unsupported.push_back(type);
-        else if (model.opset < found->second.firstOpset)
-            info.unsupported.push_back(fmt::format("{} before opset {}", type, found->second.firstOpset));
-    }
-    info.unsupported.insert(info.unsupported.end(), model.unsupported.begin(), model.unsupported.end());
-    return info;
-}
-
-/// One pass over a model that adds to a builder what some of its tensors depend on.
-class Translation
+/// Counts the operators in a model's graph, its subgraphs and the functions that they call, and finds those that are
+/// unsupported.
+class Survey
 {
 public:
-    Translation(const ModelProto& model, ir::Builder& builder, const std::vector<ir::Value>& inputs)
-        : model_(model), builder_(builder)
-    {
-        if (inputs.size() != model.inputs.size())
-            fail(ErrorCode::InvalidArgument, "the model takes {} inputs, not {}", model.inputs.size(), inputs.size());
-        for (std::size_t i = 0; i < inputs.size(); ++i)
-            values_.emplace(model.inputs[i].name, inputs[i]);
-    }
+    explicit Survey(const ModelProto& model) : model_(model) { visit(model.graph, model.opset, 0); }
 
-    std::vector<ir::Value> compute(const std::vector<std::string>& names)
+    ModelInfo info() const
     {
-        const std::vector<const NodeProto*> nodes = markNeeded(names);
-        for (auto node = nodes.begin(); node != nodes.end(); ++node)
-        {
-            try
-            {
-                translateNamingErrors(**node);
-            }
-            catch (ir::ValueNeeded& needed)
-            {
-                addKnownValues(names, needed.stillInUse);
-                for (; node != nodes.end(); ++node)
-                    addKnownValues((*node)->inputs, needed.stillInUse);
-                throw;
-            }
-        }
-        std::vector<ir::Value> results;
-        for (const std::string& name : names)
-            results.push_back(valueNamed(name));
-        return results;
+        ModelInfo info{fmt::format("ONNX opset {}", model_.opset),
+                       model_.graph.inputs,
+                       model_.graph.outputs,
+                       counts_,
+                       {unsupported_.begin(), unsupported_.end()}};
+        info.unsupported.insert(info.unsupported.end(), model_.unsupported.begin(), model_.unsupported.end());
+        return info;
     }
 
 private:
-    void addKnownValues(const std::vector<std::string>& names, std::set<ir::Value>& values) const
+    void visit(const GraphProto& graph, int64_t opset, int depth)
     {
-        for (const std::string& name : names)
-            if (const auto known = values_.find(name); known != values_.end())
-                values.insert(known->second);
-    }
-
-    bool isNeeded(const std::string& name) const { return !name.empty() && needed_.count(name) != 0; }
-
-    /// Returns the nodes that these tensors depend on, in the model's order.
-    std::vector<const NodeProto*> markNeeded(const std::vector<std::string>& names)
-    {
-        needed_.insert(names.begin(), names.end());
-        std::vector<const NodeProto*> nodes;
-        for (auto node = model_.nodes.rbegin(); node != model_.nodes.rend(); ++node)
+        requireNestingWithinLimit(depth);
+        if (opset > newestOpset)
+            unsupported_.insert(fmt::format("opset {} (the newest is {})", opset, newestOpset));
+        for (const NodeProto& node : graph.nodes)
         {
-            if (std::any_of(node->outputs.begin(), node->outputs.end(), [&](auto& name) { return isNeeded(name); }))
-            {
-                needed_.insert(node->inputs.begin(), node->inputs.end());
-                nodes.push_back(&*node);
-            }
-        }
-        std::reverse(nodes.begin(), nodes.end());
-        return nodes;
-    }
+            const bool isFirstOfType = ++counts_[node.type] == 1;
+            if (model_.functions.count(node.type) == 0)
+                checkOperator(node.type, opset);
+            else if (callers_.count(node.type) != 0)
+                fail(ErrorCode::BadModel, "the function '{}' calls itself, at node '{}'", node.type, node.name);
+            else if (isFirstOfType)
+                visitFunction(node.type, depth + 1);
 
-    ir::Value valueNamed(const std::string& name)
-    {
-        if (const auto known = values_.find(name); known != values_.end())
-            return known->second;
-        const auto initializer = model_.initializers.find(name);
-        if (initializer == model_.initializers.end())
-            fail(ErrorCode::InvalidArgument, "the model has no tensor named '{}'; its outputs are {}", name,
-                 fmt::join(outputNames(), ", "));
-        return values_[name] = builder_.constant(initializer->second);
-    }
-
-    std::vector<std::string> outputNames() const
-    {
-        std::vector<std::string> names;
-        for (const TensorInfo& output : model_.outputs)
-            names.push_back(output.name);
-        return names;
-    }
-
-    void translateNamingErrors(const NodeProto& proto)
-    {
-        try
-        {
-            translate(proto);
-        }
-        catch (const Error& error)
-        {
-            fail(error.code(), "node '{}' ({}): {}", proto.name, proto.type, error.what());
+            for (const auto& [name, attribute] : node.attributes)
+                if (const auto* subgraph = std::get_if<Subgraph>(&attribute))
+                    visit(**subgraph, opset, depth + 1);
         }
     }
 
-    void translate(const NodeProto& proto)
+    void visitFunction(const std::string& type, int depth)
     {
-        builder_.setName(proto.name);
-        std::vector<std::optional<ir::Value>> inputs;
-        for (const std::string& name : proto.inputs)
-            inputs.push_back(name.empty() ? std::nullopt : std::optional(valueNamed(name)));
+        const FunctionProto& function = model_.functions.at(type);
+        callers_.insert(type);
+        visit(function.body, model_.opsetOf(function), depth);
+        callers_.erase(type);
+    }
 
-        Node node(proto, model_.opset, builder_, std::move(inputs));
-        const std::vector<Expr> results = operators().at(qualifiedType(proto)).translate(node).values;
-        node.requireAllRead();
-
-        for (std::size_t i = 0; i < proto.outputs.size(); ++i)
-        {
-            if (!isNeeded(proto.outputs[i]))
-                continue;
-            if (i >= results.size())
-                fail(ErrorCode::Unsupported, "its output {}, '{}', is not supported", i, proto.outputs[i]);
-            values_.emplace(proto.outputs[i], results[i].value());
-        }
+    void checkOperator(const std::string& type, int64_t opset)
+    {
+        const auto found = operators().find(type);
+        const bool isOfDefaultDomain = type.find('.') == std::string::npos;
+        if (found == operators().end())
+            unsupported_.insert(type);
+        else if (isOfDefaultDomain && opset < found->second.firstOpset)
+            unsupported_.insert(fmt::format("{} before opset {}", type, found->second.firstOpset));
     }
 
     const ModelProto& model_;
-    ir::Builder& builder_;
-    std::set<std::string> needed_;
-    std::map<std::string, ir::Value> values_;
+    std::map<std::string, int> counts_;
+    std::set<std::string> unsupported_;
+    /// The functions whose bodies are being visited.
+    std::set<std::string> callers_;
 };
 
 class OnnxModel final : public Model
 {
 public:
-    explicit OnnxModel(ModelProto proto) : proto_(std::move(proto))
+    explicit OnnxModel(ModelProto proto) : proto_(std::move(proto)), info_(Survey(proto_).info())
     {
-        removeInitializedInputs(proto_);
-        info_ = describe(proto_);
         // Without its tensors and their types, a model cannot even be described truthfully.
         if (!proto_.unsupported.empty())
             refuseUnsupported(info_.unsupported);
-        sortNodes(proto_);
+        requireNoOuterNames(proto_.graph);
+        for (const auto& [type, function] : proto_.functions)
+            requireNoOuterNames(function.body);
     }
 
     const ModelInfo& info() const override { return info_; }
@@ -182,7 +94,9 @@ public:
                                  const std::vector<std::string>& outputNames) const override
     {
         requireSupported();
-        return Translation(proto_, builder, inputs).compute(outputNames);
+        if (inputs.size() != info_.inputs.size())
+            fail(ErrorCode::InvalidArgument, "the model takes {} inputs, not {}", info_.inputs.size(), inputs.size());
+        return Translation(proto_, builder).compute(inputs, outputNames);
     }
 
 private:
@@ -192,9 +106,9 @@ private:
 
 } // namespace
 
-std::shared_ptr<const Model> loadModel(std::vector<std::byte> bytes, const std::filesystem::path&)
+std::shared_ptr<const Model> loadModel(std::vector<std::byte> bytes, const std::filesystem::path& file)
 {
-    return std::make_shared<OnnxModel>(readModel(std::move(bytes)));
+    return std::make_shared<OnnxModel>(readModel(std::move(bytes), file));
 }
 
 } // namespace xmclrt::import::onnx

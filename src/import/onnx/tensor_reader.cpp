@@ -14,12 +14,28 @@ struct TensorProto
     Shape dims;
     int64_t dataType = 0;
     bool isExternal = false;
+    ExternalData::Entries externalEntries;
     protozero::data_view rawData;
     std::vector<float> floatData;
     std::vector<double> doubleData;
     /// int32_data, int64_data or uint64_data. The first also holds the smaller types, and the bits of a float16.
     std::vector<int64_t> integerData;
 };
+
+std::pair<std::string, std::string> parseEntry(Message message)
+{
+    std::pair<std::string, std::string> entry;
+    while (message.next())
+    {
+        switch (message.tag_and_type())
+        {
+        case bytesField(1): entry.first = message.get_string(); break;
+        case bytesField(2): entry.second = message.get_string(); break;
+        default: message.skip();
+        }
+    }
+    return entry;
+}
 
 TensorProto parseTensor(Message message)
 {
@@ -43,6 +59,7 @@ TensorProto parseTensor(Message message)
         case bytesField(9): proto.rawData = message.get_view(); break;
         case fixed64Field(10):
         case bytesField(10): appendRepeated(message, proto.doubleData); break;
+        case bytesField(13): proto.externalEntries.insert(parseEntry(message.get_message())); break;
         case varintField(14): proto.isExternal = message.get_int64() != 0; break;
         default: message.skip();
         }
@@ -93,21 +110,25 @@ HostTensor toHostTensor(const TensorProto& proto, DType dtype, const SharedFile&
 
 } // namespace
 
-NamedTensor readTensor(Message message, const SharedFile& file, std::set<std::string>& unsupported)
+NamedTensor readTensor(Message message, const SharedFile& file, ExternalData& externalData,
+                       std::set<std::string>& unsupported)
 {
     const TensorProto proto = parseTensor(message);
     const std::optional<DType> dtype = findElementType(proto.dataType);
-    if (proto.isExternal || !dtype)
+    if (!dtype)
     {
-        unsupported.insert(dtype ? "weights in external data files" : describeElementType(proto.dataType));
+        unsupported.insert(describeElementType(proto.dataType));
         return {proto.name, {}};
     }
     try
     {
-        return {proto.name, toHostTensor(proto, *dtype, file)};
+        return {proto.name, proto.isExternal ? externalData.read({*dtype, proto.dims}, proto.externalEntries)
+                                             : toHostTensor(proto, *dtype, file)};
     }
     catch (const Error& error)
     {
+        if (proto.isExternal)
+            fail(error.code(), "tensor '{}' is stored apart from the model, but {}", proto.name, error.what());
         fail(ErrorCode::BadModel, "tensor '{}' is damaged: {}; download or export the model again", proto.name,
              error.what());
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "import/onnx/external_data.hpp"
 #include "import/onnx/wire.hpp"
 #include "xmclrt/tensor.hpp"
 
@@ -7,16 +8,15 @@
 
 namespace xmclrt::import::onnx {
 
-using SharedFile = std::shared_ptr<const std::vector<std::byte>>;
-
 struct NamedTensor
 {
     std::string name;
     HostTensor tensor;
 };
 
-/// Reads a TensorProto that lies in `file`. Raw data stays there, and keeps the file alive.
+/// Reads a TensorProto that lies in `file`. Raw data stays in that file or an external one, and keeps it alive.
 /// A tensor that the runtime cannot hold comes back without data, and the reason is added to `unsupported`.
-NamedTensor readTensor(Message message, const SharedFile& file, std::set<std::string>& unsupported);
+NamedTensor readTensor(Message message, const SharedFile& file, ExternalData& externalData,
+                       std::set<std::string>& unsupported);
 
 } // namespace xmclrt::import::onnx
