@@ -2,6 +2,8 @@
 #include "kernels/items.hpp"
 #include "kernels/selectors.hpp"
 
+#include <algorithm>
+
 namespace xmclrt::kernels {
 namespace {
 
@@ -43,7 +45,9 @@ Launch describeOpaque(const Job& job)
     const Opaque& opaque = *job.as<Opaque>();
     const bool isOneGroup = opaque.schedule == Opaque::Schedule::OneGroup;
     const int rank = job.step.output.type.rank();
-    KernelWriter writer(job, {orderWithInnermost(rank, opaque.channelAxis), isOneGroup ? 1 : 4, !isOneGroup});
+    // A template for images of up to four channels can count on four lanes.
+    const int lanes = isOneGroup ? 1 : std::max(lanesFor(job.target, job.outputShape()[opaque.channelAxis]), 4);
+    KernelWriter writer(job, {orderWithInnermost(rank, opaque.channelAxis), lanes, !isOneGroup});
     for (std::size_t i = 0; i < opaque.inputNames.size(); ++i)
         writer.array(opaque.inputNames[i], job.step.inputs[i]);
     for (const auto& [name, value] : opaque.constants)
@@ -54,7 +58,9 @@ Launch describeOpaque(const Job& job)
         return finishForItems(writer, opaque.sources, {writer.rows(), writer.columns(), 4});
 
     const int groupSize = job.target.device.isCpu ? 1 : groupSizeFor(job.target.device, 256);
-    return writer.finish(opaque.sources, {1, groupSize, (groupSize + 1) * Opaque::scratchBytesPerWorkItem});
+    // A template whose work falls into independent parts asks for a group for each.
+    const int64_t tiles = opaque.sizes.count("TILES") != 0 ? opaque.sizes.at("TILES") : 1;
+    return writer.finish(opaque.sources, {tiles, groupSize, (groupSize + 1) * Opaque::scratchBytesPerWorkItem});
 }
 
 } // namespace

@@ -125,7 +125,7 @@ Value addDetectionHead(Builder& builder, const DetectionOptions& options, const 
         builder.constant(HostTensor::fromReals({DType::F32, {2}}, {options.scoreThreshold, options.nmsThreshold}));
 
     Opaque suppress;
-    suppress.sources = {"vision/best_of_group.cl", "vision/suppress.cl"};
+    suppress.sources = {"vision/best_of_group.cl", "vision/greedy_suppression.cl", "vision/suppress.cl"};
     suppress.inputNames = {"scores", "class_scores", "boxes", "thresholds"};
     std::vector<Value> inputs{scores, classScores, decoder.decode(head.box, true), thresholds};
     if (head.keypoints.count > 0)

@@ -94,7 +94,20 @@ double padFill(Node& node)
 {
     if (node.opset() < 11)
         return node.real("value", 0);
-    return node.findInput(2) ? node.scalarInput(2) : 0;
+    const std::optional<Expr> given = node.findInput(2);
+    if (!given)
+        return 0;
+    const double fill = node.scalarInput(2);
+    const bool isSigned = given->dtype() == DType::I64;
+    if (isSigned || given->dtype() == DType::U64)
+    {
+        const int64_t exact = node.builder().valueOf(given->value()).toIntegers().at(0);
+        const bool survives = isSigned ? fill < 0x1p63 && static_cast<int64_t>(fill) == exact
+                                       : fill < 0x1p64 && static_cast<uint64_t>(fill) == static_cast<uint64_t>(exact);
+        if (!survives)
+            fail(ErrorCode::Unsupported, "padding with an integer that float64 cannot hold is not supported");
+    }
+    return fill;
 }
 
 Outputs pad(Node& node)
@@ -116,13 +129,34 @@ Outputs pad(Node& node)
     return node.expr(node.builder().pad(x.value(), padding));
 }
 
+Outputs centreCropPad(Node& node)
+{
+    const Expr x = node.input(0);
+    const Integers sizes = node.integerInput(1);
+    const std::vector<int> axes = resolveAxesOrAll(node.findAttribute<Integers>("axes"), x.rank());
+    requireCount("shape", sizes.size(), axes.size());
+    requireExtents("shape", sizes, 0);
+    ir::Pad padding{Integers(x.rank()), Integers(x.rank())};
+    for (std::size_t i = 0; i < axes.size(); ++i)
+    {
+        const int64_t growth = sizes[i] - x.shape()[axes[i]];
+        padding.before[axes[i]] = growth / 2;
+        padding.after[axes[i]] = growth - growth / 2;
+    }
+    return node.expr(node.builder().pad(x.value(), padding));
+}
+
 } // namespace
 
 OperatorTable indexingOperators()
 {
     return {
-        {"Concat", {4, concatenate}}, {"Gather", {1, gather}}, {"Pad", {2, pad}},
-        {"Slice", {1, slice}},        {"Split", {2, split}},
+        {"CenterCropPad", {18, centreCropPad}},
+        {"Concat", {4, concatenate}},
+        {"Gather", {1, gather}},
+        {"Pad", {2, pad}},
+        {"Slice", {1, slice}},
+        {"Split", {2, split}},
     };
 }
 

@@ -1,7 +1,10 @@
 // Convolution, pooling, matrix products, and the layers that only training needs.
+#include "import/onnx/kernel_shape.hpp"
 #include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
+#include "import/onnx/positions.hpp"
 #include "import/onnx/window.hpp"
+#include "ir/addressing.hpp"
 
 #include <algorithm>
 
@@ -12,11 +15,7 @@ Outputs convolution(Node& node)
 {
     const Expr x = node.input(0);
     const Expr weights = node.input(1);
-    requireRankAtLeast(x, firstSpatialAxis + 1);
-    requireRank(weights, x.rank());
-    const Integers kernel(weights.shape().begin() + firstSpatialAxis, weights.shape().end());
-    if (node.findAttribute<Integers>("kernel_shape").value_or(kernel) != kernel)
-        fail(ErrorCode::BadModel, "'kernel_shape' does not match weights of shape {}", toString(weights.shape()));
+    const Integers kernel = readKernelShape(node, x, weights);
     const int64_t groups = node.integer("group", 1);
 
     const Expr y =
@@ -25,26 +24,128 @@ Outputs convolution(Node& node)
     return bias ? y + perChannel(*bias, y) : y;
 }
 
-Expr pool(Node& node, ir::Pool::Kind kind)
+ir::Pool readPool(Node& node, ir::Pool::Kind kind)
 {
     const Expr x = node.input(0);
     requireRankAtLeast(x, firstSpatialAxis + 1);
     const ir::Window window = readWindow(node, x, node.attribute<Integers>("kernel_shape"));
     // With auto_pad, the specification's formulas give the same size in both modes.
-    const bool ceilMode = node.flag("ceil_mode") && readAutoPad(node) == AutoPad::Explicit;
-    return node.expr(node.builder().pool(x.value(), {kind, window, ceilMode}));
+    return {kind, window, node.flag("ceil_mode") && readAutoPad(node) == AutoPad::Explicit};
+}
+
+Expr pooled(const Expr& x, const ir::Pool& pool)
+{
+    return x.sibling(x.builder().pool(x.value(), pool));
+}
+
+/// The pixels of each of `places` windows along an axis. A window that padding cuts short repeats its last one.
+Expr pixelsOfWindows(ir::Builder& builder, const ir::WindowAxis& window, int64_t places, int64_t size)
+{
+    const int64_t taps = std::min(window.size, size);
+    Integers pixels;
+    for (int64_t place = 0; place < places; ++place)
+    {
+        const int64_t start = place * window.stride - window.padBefore;
+        const int64_t firstTap = ir::divideUp(std::max<int64_t>(-start, 0), window.dilation);
+        const int64_t lastTap = std::min(window.size - 1, (size - 1 - start) / window.dilation);
+        for (int64_t tap = firstTap; tap < firstTap + taps; ++tap)
+            pixels.push_back(std::clamp<int64_t>(start + std::min(tap, lastTap) * window.dilation, 0, size - 1));
+    }
+    return integerConstant(builder, {places, taps}, pixels);
+}
+
+/// Where each window's first maximum lies in the flattened input. It is found along one axis at a time.
+Expr positionsOfMaxima(const Expr& x, const ir::Window& window, const Shape& pooledShape, bool isColumnMajor)
+{
+    ir::Builder& builder = x.builder();
+    const int rank = x.rank();
+    std::vector<int> memoryOrder = axesFrom(0, rank);
+    if (isColumnMajor)
+        std::reverse(memoryOrder.begin() + firstSpatialAxis, memoryOrder.end());
+    const Strides strides = ir::stridesInOrder(x.shape(), memoryOrder);
+
+    Expr maxima = x;
+    Expr positions = filledWith(builder, x.shape(), 0);
+    for (int axis = rank - 1; axis >= firstSpatialAxis; --axis)
+    {
+        const int laterAxes = rank - 1 - axis;
+        const Expr pixels =
+            pixelsOfWindows(builder, window[axis - firstSpatialAxis], pooledShape[axis], x.shape()[axis]);
+        Shape shape = maxima.shape();
+        shape[axis] = pooledShape[axis];
+        const Expr bestTap = maxima.gather(pixels, axis).topK(axis + 1, 1, true).reshape(shape);
+        const Expr firstTap = countUpTo(builder, shape[axis], laterAxes) * static_cast<double>(pixels.shape()[1]);
+        const Expr best = pixels.reshape({elementCount(pixels.shape())}).gather(firstTap + bestTap, 0);
+        maxima = maxima.gatherElements(best, axis);
+        positions = positions.gatherElements(best, axis) + best * static_cast<double>(strides[axis]);
+    }
+    for (int axis = 0; axis < firstSpatialAxis; ++axis)
+        positions =
+            positions + countUpTo(builder, x.shape()[axis], rank - 1 - axis) * static_cast<double>(strides[axis]);
+    return positions;
 }
 
 Outputs maxPool(Node& node)
 {
-    // It only orders the second output, which is refused if anything reads it.
-    node.ignore("storage_order");
-    return pool(node, ir::Pool::Kind::Max);
+    const Expr x = node.input(0);
+    const ir::Pool pool = readPool(node, ir::Pool::Kind::Max);
+    const bool isColumnMajor = node.flag("storage_order");
+    const Expr y = pooled(x, pool);
+    if (!node.hasOutput(1))
+        return y;
+    return std::vector{y, positionsOfMaxima(x, pool.window, y.shape(), isColumnMajor)};
 }
 
 Outputs averagePool(Node& node)
 {
-    return pool(node, node.flag("count_include_pad") ? ir::Pool::Kind::AverageWithPadding : ir::Pool::Kind::Average);
+    const auto kind = node.flag("count_include_pad") ? ir::Pool::Kind::AverageWithPadding : ir::Pool::Kind::Average;
+    return pooled(node.input(0), readPool(node, kind));
+}
+
+Expr sumsOfWindows(const Expr& x, ir::Pool pool)
+{
+    // With padding under all of the last window, every average has the same divisor.
+    const Shape shape = pooled(x, pool).shape();
+    pool.ceilMode = false;
+    double taps = 1;
+    int axis = firstSpatialAxis;
+    for (ir::WindowAxis& window : pool.window)
+    {
+        const int64_t end = (shape[axis] - 1) * window.stride + window.span() - window.padBefore;
+        window.padAfter = std::max<int64_t>(end - x.shape()[axis++], 0);
+        taps *= static_cast<double>(window.size);
+    }
+    return pooled(x, pool) * taps;
+}
+
+/// The p-norms of the input, over the elements that `sum` adds up.
+template <typename Sum>
+Expr norms(Node& node, Sum sum)
+{
+    const Expr x = node.input(0);
+    const auto power = static_cast<double>(node.integer("p", 2));
+    if (power < 1)
+        fail(ErrorCode::BadModel, "'p' must be positive, but is {}", power);
+    // Powers soon outgrow half precision.
+    const Expr precise = x.dtype() == DType::F16 ? x.cast(DType::F32) : x;
+    if (power == 2)
+        return sum(precise * precise).apply(ir::Op::Sqrt).cast(x.dtype());
+    return sum(precise.apply(ir::Op::Abs).apply(ir::Op::Pow, power)).apply(ir::Op::Pow, 1 / power).cast(x.dtype());
+}
+
+Outputs normPool(Node& node)
+{
+    const ir::Pool pool = readPool(node, ir::Pool::Kind::AverageWithPadding);
+    return norms(node, [&](const Expr& x) { return sumsOfWindows(x, pool); });
+}
+
+Outputs globalNormPool(Node& node)
+{
+    requireRankAtLeast(node.input(0), firstSpatialAxis + 1);
+    if (!isFloat(node.input(0).dtype()))
+        fail(ErrorCode::BadModel, "there is no norm of {}", toString(node.input(0).dtype()));
+    return norms(node,
+                 [](const Expr& x) { return x.reduce(ir::Reduce::Kind::Sum, axesFrom(firstSpatialAxis, x.rank())); });
 }
 
 Outputs matmul(Node& node)
@@ -138,6 +239,8 @@ OperatorTable layerOperators()
         {"Conv", {1, convolution}},
         {"Dropout", {7, dropout}},
         {"Gemm", {7, gemm}},
+        {"GlobalLpPool", {2, globalNormPool}},
+        {"LpPool", {2, normPool}},
         {"MatMul", {1, matmul}},
         {"MaxPool", {1, maxPool}},
     };
