@@ -2,12 +2,13 @@
 #   XMCL_MISSING_DEPENDENCIES  empty if everything is there
 #   XMCL_RUNTIME_INCLUDE_DIRS
 #   XMCL_RUNTIME_LIBRARIES     paths, because an imported target breaks the export of a static OpenCV
+#   XMCL_FLATC                 FlatBuffers' schema compiler
 
 set(XMCL_MISSING_DEPENDENCIES "")
 set(XMCL_RUNTIME_INCLUDE_DIRS "")
 set(XMCL_RUNTIME_LIBRARIES "")
 
-foreach(header CL/opencl.hpp fmt/core.h nlohmann/json.hpp protozero/pbf_reader.hpp xxhash.h)
+foreach(header CL/opencl.hpp flatbuffers/flatbuffers.h fmt/core.h nlohmann/json.hpp protozero/pbf_reader.hpp xxhash.h)
   string(MAKE_C_IDENTIFIER "XMCL_INCLUDE_${header}" folder)
   find_path(${folder} ${header})
   mark_as_advanced(${folder})
@@ -28,5 +29,11 @@ foreach(library OpenCL fmt xxhash)
   endif()
 endforeach()
 list(APPEND XMCL_RUNTIME_LIBRARIES -pthread ${CMAKE_DL_LIBS})
+
+find_program(XMCL_FLATC flatc)
+mark_as_advanced(XMCL_FLATC)
+if(NOT XMCL_FLATC)
+  list(APPEND XMCL_MISSING_DEPENDENCIES flatc)
+endif()
 
 list(JOIN XMCL_MISSING_DEPENDENCIES ", " XMCL_MISSING_DEPENDENCIES)

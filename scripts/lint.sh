@@ -7,6 +7,7 @@ install_build_packages
 install_packages git clang-format clang-tidy shellcheck
 install_python_packages requirements-lint.txt
 configure "$root" "$build" >/dev/null
+cmake --build "$build" --target xmcl_schemas >/dev/null
 
 cd "$root"
 files=$(git ls-files --cached --others --exclude-standard -- "$@")

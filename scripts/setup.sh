@@ -32,7 +32,7 @@ install_packages() {
 # The tools and libraries that the runtime needs in either build, and an OpenCL driver that runs on any CPU.
 install_runtime_packages() {
     install_packages g++ cmake ninja-build ccache ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd \
-        libfmt-dev libxxhash-dev libprotozero-dev nlohmann-json3-dev
+        libfmt-dev libxxhash-dev libprotozero-dev nlohmann-json3-dev libflatbuffers-dev flatbuffers-compiler
 }
 
 install_build_packages() {

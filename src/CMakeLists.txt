@@ -15,6 +15,18 @@ target_compile_definitions(xmclrt PUBLIC
   CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
 target_link_libraries(xmclrt PUBLIC ${XMCL_RUNTIME_LIBRARIES})
 
+set(schema "${root}/src/import/tflite/schema.fbs")
+set(schema_folder "${CMAKE_CURRENT_BINARY_DIR}/tflite")
+add_custom_command(OUTPUT "${schema_folder}/schema_generated.h"
+  COMMAND "${XMCL_FLATC}" --cpp --scoped-enums -o "${schema_folder}" "${schema}"
+  DEPENDS "${schema}"
+  VERBATIM)
+# A target of its own, since linting needs the header and nothing else built.
+add_custom_target(xmcl_schemas DEPENDS "${schema_folder}/schema_generated.h")
+add_dependencies(xmclrt xmcl_schemas)
+file(GLOB tflite_sources import/tflite/*.cpp)
+set_source_files_properties(${tflite_sources} PROPERTIES COMPILE_OPTIONS "-isystem;${schema_folder}")
+
 function(xmcl_embed function folder pattern)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/${pattern}")
   list(TRANSFORM files PREPEND "${folder}/" OUTPUT_VARIABLE paths)

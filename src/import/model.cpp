@@ -2,6 +2,7 @@
 
 #include "import/foreign_formats.hpp"
 #include "import/onnx/onnx_model.hpp"
+#include "import/tflite/tflite_model.hpp"
 #include "import/unsupported.hpp"
 #include "ir/fail.hpp"
 
@@ -16,7 +17,7 @@ std::vector<std::byte> readFile(const std::string& path)
 {
     std::error_code error;
     if (std::filesystem::is_directory(path, error))
-        fail(ErrorCode::InvalidArgument, "this is a directory; give the path of the .onnx file itself");
+        fail(ErrorCode::InvalidArgument, "this is a directory; give the path of the .onnx or .tflite file itself");
     const std::uintmax_t size = std::filesystem::file_size(path, error);
     if (error)
         fail(ErrorCode::InvalidArgument, "{}; check the path of the model", error.message());
@@ -28,13 +29,22 @@ std::vector<std::byte> readFile(const std::string& path)
     return bytes;
 }
 
+std::shared_ptr<const Model> load(std::vector<std::byte> bytes, const std::filesystem::path& file)
+{
+    const std::string_view contents(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    if (import::tflite::hasSignature(contents))
+        return import::tflite::loadModel(std::move(bytes));
+    import::refuseForeignFormat(contents);
+    return import::onnx::loadModel(std::move(bytes), file);
+}
+
 } // namespace
 
 std::shared_ptr<const Model> Model::fromFile(const std::string& path)
 {
     try
     {
-        return fromBytes(readFile(path));
+        return load(readFile(path), path);
     }
     catch (const Error& error)
     {
@@ -44,8 +54,7 @@ std::shared_ptr<const Model> Model::fromFile(const std::string& path)
 
 std::shared_ptr<const Model> Model::fromBytes(std::vector<std::byte> bytes)
 {
-    import::refuseForeignFormat({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-    return import::onnx::loadModel(std::move(bytes));
+    return load(std::move(bytes), {});
 }
 
 void Model::requireSupported() const

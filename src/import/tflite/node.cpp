@@ -1,0 +1,121 @@
+#include "import/tflite/node.hpp"
+
+#include "import/onnx/operands.hpp"
+#include "import/quantization.hpp"
+
+namespace xmclrt::import::tflite {
+namespace {
+
+const std::vector<int>& channelsFirstAxes()
+{
+    static const std::vector<int> ofEachFileAxis{0, 2, 3, 1};
+    return ofEachFileAxis;
+}
+
+Quantization quantizationOf(const Expr& x, const QuantizationEntry& entry, DType dtype)
+{
+    const auto constant = [&](const HostTensor& values) { return x.sibling(x.builder().constant(values)); };
+    // Older converters give a bias the axis of its weights.
+    const int axis = x.rank() == 1 ? 0 : entry.axis;
+    return Quantization{constant(entry.scales), constant(entry.zeroPoints).cast(dtype)}.along(x, axis);
+}
+
+} // namespace
+
+Expr Operand::in(Layout wanted) const
+{
+    if (wanted == layout)
+        return value;
+    if (wanted == Layout::AsInFile)
+        return value.transpose(channelsFirstAxes());
+    Shape shape = value.shape();
+    if (shape.size() < imageRank)
+        shape.insert(shape.begin(), imageRank - shape.size(), 1);
+    return value.reshape(shape).transpose({0, 3, 1, 2});
+}
+
+Expr fromStored(const Expr& stored, const TensorEntry& tensor)
+{
+    if (stored.dtype() != tensor.type.dtype)
+        fail(ErrorCode::BadModel, "'{}' is declared as {}, but is {}", tensor.name, toString(tensor.type.dtype),
+             toString(stored.dtype()));
+    if (!tensor.quantization)
+        return stored;
+    return quantizationOf(stored, *tensor.quantization, tensor.type.dtype).dequantize(stored);
+}
+
+Expr toStored(const Expr& value, const TensorEntry& tensor)
+{
+    if (!tensor.quantization || !isFloat(value.dtype()))
+        return value;
+    return quantizationOf(value, *tensor.quantization, tensor.type.dtype).quantize(value);
+}
+
+Node::Node(const ModelFile& file, const OperatorEntry& entry, std::vector<std::optional<Operand>> inputs, Layout layout)
+    : file_(file), entry_(entry), inputs_(std::move(inputs)), inputsRead_(inputs_.size()), layout_(layout)
+{
+}
+
+const Operand& Node::operand(int index)
+{
+    if (!hasInput(index))
+        fail(ErrorCode::BadModel, "input {} is missing", index);
+    inputsRead_[index] = true;
+    return inputs_[index].value();
+}
+
+std::vector<Expr> Node::inputs()
+{
+    std::vector<Expr> all{input(0)};
+    for (int index = 1; index < static_cast<int>(inputs_.size()); ++index)
+        all.push_back(input(index));
+    return all;
+}
+
+std::optional<Expr> Node::findParameter(int index)
+{
+    return hasInput(index) ? std::optional(parameter(index)) : std::nullopt;
+}
+
+Expr Node::storedInput(int index)
+{
+    const Expr value = input(index);
+    return toStored(value, file_.tensors[entry_.inputs[index]]);
+}
+
+Integers Node::integers(int index, std::optional<std::size_t> count)
+{
+    const Expr list = parameter(index);
+    if (isFloat(list.dtype()))
+        fail(ErrorCode::BadModel, "input {} must hold plain integers", index);
+    Integers values = list.builder().valueOf(list.value()).toIntegers();
+    const std::string name = fmt::format("input {}", index);
+    onnx::requireCount(name, values.size(), count.value_or(values.size()));
+    onnx::requireExtents(name, values, INT32_MIN);
+    return values;
+}
+
+int Node::axis(int64_t fileAxis, const Expr& x) const
+{
+    const int resolved = onnx::resolveAxis(fileAxis, x.rank());
+    return layout_ == Layout::ChannelsFirst ? channelsFirstAxes()[resolved] : resolved;
+}
+
+Integers Node::customIntegers(int64_t count) const
+{
+    const TensorType type{DType::I32, {count}};
+    const flatbuffers::Vector<uint8_t>* bytes = entry_.table->custom_options();
+    if (bytes == nullptr || bytes->size() != type.bytes())
+        fail(ErrorCode::BadModel, "its custom options must have {} bytes", type.bytes());
+    return HostTensor{type, {file_.bytes, reinterpret_cast<const std::byte*>(bytes->data())}}.toIntegers();
+}
+
+void Node::requireAllRead() const
+{
+    for (std::size_t index = 0; index < inputs_.size(); ++index)
+        if (inputs_[index] && !inputsRead_[index])
+            fail(ErrorCode::Unsupported, "input {}, '{}', is not supported", index,
+                 file_.tensors[entry_.inputs[index]].name);
+}
+
+} // namespace xmclrt::import::tflite

@@ -1,0 +1,205 @@
+// Operators that rearrange, join, repeat or pad whole tensors.
+#include "import/tflite/operators.hpp"
+
+#include <algorithm>
+
+namespace xmclrt::import::tflite {
+namespace {
+
+Outputs shapeOf(Node& node)
+{
+    const Expr x = node.input(0);
+    return x.sibling(x.builder().constant(HostTensor::fromIntegers({node.output().type.dtype, {x.rank()}}, x.shape())));
+}
+
+Shape readNewShape(Node& node)
+{
+    if (const std::optional<Expr> given = node.findParameter(1); given && given->rank() == 1)
+        return node.integers(1);
+    // Older converters write a scalar's shape as a single zero.
+    const Shape shape = toIntegers(node.options<schema::ReshapeOptions>().new_shape());
+    return shape == Shape{0} ? Shape{} : shape;
+}
+
+Outputs reshape(Node& node)
+{
+    const Expr x = node.input(0);
+    Shape shape = readNewShape(node);
+    if (const auto open = std::find(shape.begin(), shape.end(), -1); open != shape.end())
+    {
+        *open = 1;
+        *open = elementCount(x.shape()) / std::max<int64_t>(elementCount(shape), 1);
+    }
+    return x.reshape(shape);
+}
+
+Outputs squeeze(Node& node)
+{
+    const Expr x = node.input(0);
+    const auto* options = node.findOptions<schema::SqueezeOptions>();
+    const std::vector<int> axes = resolveAxes(toIntegers(options != nullptr ? options->axes() : nullptr), x.rank());
+    Shape shape = withoutAxes(x.shape(), axes);
+    if (axes.empty())
+        shape.erase(std::remove(shape.begin(), shape.end(), 1), shape.end());
+    return x.reshape(shape);
+}
+
+Expr withNewAxis(const Expr& x, int64_t axis)
+{
+    Shape shape = x.shape();
+    shape.insert(shape.begin() + resolveAxis(axis, x.rank() + 1), 1);
+    return x.reshape(shape);
+}
+
+Outputs expandDims(Node& node)
+{
+    return withNewAxis(node.input(0), node.integer(1));
+}
+
+Outputs transpose(Node& node)
+{
+    const Expr x = node.input(0);
+    return x.transpose(resolveAxes(node.integers(1), x.rank()));
+}
+
+Outputs concatenation(Node& node)
+{
+    const auto& options = node.options<schema::ConcatenationOptions>();
+    const std::vector<Expr> parts = node.inputs();
+    if (options.fused_activation() != schema::Activation::NONE)
+        fail(ErrorCode::Unsupported, "a fused activation is not supported");
+    return concat(parts, node.axis(options.axis(), parts.front()));
+}
+
+Outputs pack(Node& node)
+{
+    const int64_t axis = node.options<schema::PackOptions>().axis();
+    std::vector<Expr> parts = node.inputs();
+    for (Expr& part : parts)
+        part = withNewAxis(part, axis);
+    return concat(parts, resolveAxis(axis, parts.front().rank()));
+}
+
+Outputs broadcastTo(Node& node)
+{
+    return node.input(0).broadcast(node.integers(1));
+}
+
+Outputs tile(Node& node)
+{
+    const Expr x = node.input(0);
+    const Integers repeats = node.integers(1, x.rank());
+    Shape single;
+    Shape repeated;
+    Shape merged;
+    for (int axis = 0; axis < x.rank(); ++axis)
+    {
+        const int64_t size = x.shape()[axis];
+        single.insert(single.end(), {1, size});
+        repeated.insert(repeated.end(), {repeats[axis], size});
+        merged.push_back(repeats[axis] * size);
+    }
+    return x.reshape(single).broadcast(repeated).reshape(merged);
+}
+
+ir::Pad readPad(Node& node, const Expr& x)
+{
+    const Integers amounts = node.integers(1, 2 * x.shape().size());
+    requireExtents("paddings", amounts, 0);
+    ir::Pad pad{Integers(x.rank()), Integers(x.rank())};
+    auto amount = amounts.begin();
+    for (int fileAxis = 0; fileAxis < x.rank(); ++fileAxis)
+    {
+        pad.before[node.axis(fileAxis, x)] = *amount++;
+        pad.after[node.axis(fileAxis, x)] = *amount++;
+    }
+    return pad;
+}
+
+Outputs constantPad(Node& node)
+{
+    const Expr x = node.input(0);
+    ir::Pad pad = readPad(node, x);
+    if (const std::optional<Expr> fill = node.findParameter(2))
+        pad.fill = x.builder().valueOf(fill->reshape({}).value()).toReals().front();
+    return x.sibling(x.builder().pad(x.value(), pad));
+}
+
+/// Mirrors with the edge repeated.
+Expr symmetricPad(Expr x, const ir::Pad& pad)
+{
+    for (int axis = 0; axis < x.rank(); ++axis)
+    {
+        const Expr front = x.slice(axis, pad.before[axis] - 1, pad.before[axis], -1);
+        x = concat({front, x, x.slice(axis, x.shape()[axis] - 1, pad.after[axis], -1)}, axis);
+    }
+    return x;
+}
+
+Outputs mirrorPad(Node& node)
+{
+    const Expr x = node.input(0);
+    ir::Pad pad = readPad(node, x);
+    pad.mode = ir::Pad::Mode::Reflect;
+    const schema::MirrorMode mode = node.options<schema::MirrorPadOptions>().mode();
+    switch (mode)
+    {
+    case schema::MirrorMode::REFLECT: return x.sibling(x.builder().pad(x.value(), pad));
+    case schema::MirrorMode::SYMMETRIC: return symmetricPad(x, pad);
+    }
+    fail(ErrorCode::Unsupported, "mode {} is not supported", static_cast<int>(mode));
+}
+
+template <typename Options>
+int64_t readBlockSize(Node& node)
+{
+    requireRank(node.input(0), imageRank);
+    const int64_t block = node.options<Options>().block_size();
+    requireExtents("block_size", {block}, 1);
+    return block;
+}
+
+Outputs depthToSpace(Node& node)
+{
+    const int64_t block = readBlockSize<schema::DepthToSpaceOptions>(node);
+    const Expr x = node.input(0);
+    const Shape& in = x.shape();
+    const int64_t channels = in[3] / block / block;
+    const Expr blocks = x.reshape({in[0], in[1], in[2], block, block, channels});
+    return blocks.transpose({0, 1, 3, 2, 4, 5}).reshape({in[0], in[1] * block, in[2] * block, channels});
+}
+
+Outputs spaceToDepth(Node& node)
+{
+    const int64_t block = readBlockSize<schema::SpaceToDepthOptions>(node);
+    const Expr x = node.input(0);
+    const Shape& in = x.shape();
+    const Expr blocks = x.reshape({in[0], in[1] / block, block, in[2] / block, block, in[3]});
+    const int64_t channels = elementCount({block, block, in[3]});
+    return blocks.transpose({0, 1, 3, 2, 4, 5}).reshape({in[0], in[1] / block, in[2] / block, channels});
+}
+
+} // namespace
+
+OperatorTable shapeOperators()
+{
+    constexpr bool onlyCopies = true;
+    return {
+        {"BROADCAST_TO", {Works::AsInFile, broadcastTo, onlyCopies}},
+        {"CONCATENATION", {Works::InEither, concatenation, onlyCopies}},
+        {"DEPTH_TO_SPACE", {Works::AsInFile, depthToSpace, onlyCopies}},
+        {"EXPAND_DIMS", {Works::AsInFile, expandDims, onlyCopies}},
+        {"MIRROR_PAD", {Works::InEither, mirrorPad, onlyCopies}},
+        {"PACK", {Works::AsInFile, pack, onlyCopies}},
+        {"PAD", {Works::InEither, constantPad, onlyCopies}},
+        {"PADV2", {Works::InEither, constantPad, onlyCopies}},
+        {"RESHAPE", {Works::AsInFile, reshape, onlyCopies}},
+        {"SHAPE", {Works::AsInFile, shapeOf}},
+        {"SPACE_TO_DEPTH", {Works::AsInFile, spaceToDepth, onlyCopies}},
+        {"SQUEEZE", {Works::AsInFile, squeeze, onlyCopies}},
+        {"TILE", {Works::AsInFile, tile, onlyCopies}},
+        {"TRANSPOSE", {Works::AsInFile, transpose, onlyCopies}},
+    };
+}
+
+} // namespace xmclrt::import::tflite
