@@ -15,10 +15,40 @@ Expr countUpTo(ir::Builder& builder, int64_t count)
     return {builder, builder.constant(HostTensor::fromIntegers({DType::I32, {count}}, numbers))};
 }
 
+Expr coordinates(ir::Builder& builder, const Shape& shape, int axis)
+{
+    Shape line(shape.size(), 1);
+    line.at(axis) = shape[axis];
+    return countUpTo(builder, shape[axis]).reshape(line);
+}
+
 Expr diagonalNumbers(ir::Builder& builder, int64_t rows, int64_t columns)
 {
     const Expr row = countUpTo(builder, rows).reshape({rows, 1});
     return countUpTo(builder, columns) - row;
+}
+
+Expr swapAxes(const Expr& x, int first, int second)
+{
+    std::vector<int> order(x.rank());
+    std::iota(order.begin(), order.end(), 0);
+    std::swap(order.at(first), order.at(second));
+    return x.transpose(order);
+}
+
+Expr inverseRootMeanSquare(const Expr& x, const std::vector<int>& axes, double epsilon)
+{
+    const Expr meanSquare = (x * x).reduce(ir::Reduce::Kind::Mean, axes);
+    return x.scalar(1) / (meanSquare + epsilon).apply(ir::Op::Sqrt);
+}
+
+Standardized standardize(const Expr& x, const std::vector<int>& axes, double epsilon)
+{
+    // Taking the mean off first avoids the cancellation in mean(x * x) - mean(x) * mean(x).
+    const Expr mean = x.reduce(ir::Reduce::Kind::Mean, axes);
+    const Expr centred = x - mean;
+    const Expr inverseDeviation = inverseRootMeanSquare(centred, axes, epsilon);
+    return {centred * inverseDeviation, mean, inverseDeviation};
 }
 
 Expr exactGelu(const Expr& x)

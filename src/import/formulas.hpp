@@ -34,8 +34,27 @@ inline DType atLeastSingle(DType dtype)
 /// The int32 vector 0, 1, ..., count - 1.
 Expr countUpTo(ir::Builder& builder, int64_t count);
 
+/// Each element's int32 coordinate along an axis, with size 1 along the others.
+Expr coordinates(ir::Builder& builder, const Shape& shape, int axis);
+
 /// For each element of a matrix, the int32 number of its diagonal: its column less its row.
 Expr diagonalNumbers(ir::Builder& builder, int64_t rows, int64_t columns);
+
+/// Both axes are in range.
+Expr swapAxes(const Expr& x, int first, int second);
+
+/// 1 / sqrt(mean(x * x) + epsilon).
+Expr inverseRootMeanSquare(const Expr& x, const std::vector<int>& axes, double epsilon);
+
+struct Standardized
+{
+    Expr values;
+    Expr mean;
+    Expr inverseDeviation;
+};
+
+/// Gives a mean of 0 and a variance of 1 over the axes. Epsilon is added to the variance.
+Standardized standardize(const Expr& x, const std::vector<int>& axes, double epsilon);
 
 Expr exactGelu(const Expr& x);
 Expr tanhGelu(const Expr& x);

@@ -1,8 +1,12 @@
-// Reductions and softmax.
+// Reductions, running totals, softmax and other sums along axes.
+#include "import/einsum.hpp"
+#include "import/formulas.hpp"
+#include "import/fourier.hpp"
 #include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 
 #include <limits>
+#include <utility>
 
 namespace xmclrt::import::onnx {
 namespace {
@@ -52,6 +56,11 @@ Expr logSumExp(const Expr& x, const Axes& axes)
     return logSum((x - shift).apply(Op::Exp), axes) + shift;
 }
 
+Expr keepingAxesIfAsked(Node& node, const Expr& reduced, const Axes& axes)
+{
+    return node.flag("keepdims", true) ? reduced : reduced.reshape(withoutAxes(reduced.shape(), axes));
+}
+
 template <Expr (*formula)(const Expr&, const Axes&), int firstOpsetWithAxesInput = 18>
 Outputs reduction(Node& node)
 {
@@ -59,8 +68,76 @@ Outputs reduction(Node& node)
     Axes axes = resolveAxes(node.findList("axes", 1, firstOpsetWithAxesInput).value_or(Integers()), x.rank());
     if (!node.flag("noop_with_empty_axes") && axes.empty())
         axes = axesFrom(0, x.rank());
-    const Expr reduced = formula(x, axes);
-    return node.flag("keepdims", true) ? reduced : reduced.reshape(withoutAxes(x.shape(), axes));
+    return keepingAxesIfAsked(node, formula(x, axes), axes);
+}
+
+Expr reversed(const Expr& x, int axis)
+{
+    const int64_t length = x.shape()[axis];
+    return length == 0 ? x : x.slice(axis, length - 1, length, -1);
+}
+
+template <bool largest>
+Outputs positionOfExtreme(Node& node)
+{
+    const Expr x = node.input(0);
+    const int axis = resolveAxis(node.integer("axis", 0), x.rank());
+    if (!node.flag("select_last_index"))
+        return keepingAxesIfAsked(node, x.topK(axis, 1, largest), {axis});
+    const Expr fromEnd = reversed(x, axis).topK(axis, 1, largest);
+    return keepingAxesIfAsked(node, fromEnd.scalar(static_cast<double>(x.shape()[axis] - 1)) - fromEnd, {axis});
+}
+
+int axisInput(Node& node, int index, int rank)
+{
+    const Integers axes = node.integerInput(index);
+    requireCount("axis", axes.size(), 1);
+    return resolveAxis(axes.front(), rank);
+}
+
+/// Moves each element one place on along the axis, and puts `first` in front.
+Expr delayed(const Expr& x, int axis, double first)
+{
+    Shape edge = x.shape();
+    const int64_t length = std::exchange(edge[axis], 1);
+    return length == 0 ? x : concat({x.scalar(first).broadcast(edge), x.slice(axis, 0, length - 1)}, axis);
+}
+
+template <Kind kind>
+Outputs runningTotal(Node& node)
+{
+    Expr x = node.input(0);
+    const int axis = axisInput(node, 1, x.rank());
+    const bool isReversed = node.flag("reverse");
+    if (isReversed)
+        x = reversed(x, axis);
+    if (node.flag("exclusive"))
+        x = delayed(x, axis, kind == Kind::Product ? 1 : 0);
+    return isReversed ? reversed(x.scan(kind, axis), axis) : x.scan(kind, axis);
+}
+
+Outputs einsteinSum(Node& node)
+{
+    return einsum(node.attribute<std::string>("equation"), node.inputs());
+}
+
+Outputs discreteFourierTransform(Node& node)
+{
+    const Expr x = node.input(0);
+    requireRankAtLeast(x, 2);
+    Fourier fourier;
+    if (node.opset() < 20)
+        fourier.axis = resolveAxis(node.integer("axis", 1), x.rank());
+    else
+        fourier.axis = node.findInput(2) ? axisInput(node, 2, x.rank()) : x.rank() - 2;
+    fourier.isInverse = node.flag("inverse");
+    fourier.isOneSided = node.flag("onesided");
+    const int64_t size = x.shape()[fourier.axis];
+    const int64_t usualLength = fourier.isInverse && fourier.isOneSided ? 2 * (size - 1) : size;
+    const Integers lengths = node.findIntegerInput(1).value_or(Integers{usualLength});
+    requireCount("dft_length", lengths.size(), 1);
+    fourier.length = lengths.front();
+    return fourierTransform(x, fourier);
 }
 
 template <Kind kind>
@@ -82,8 +159,14 @@ Expr logSoftmax(const Expr& x, int axis)
     return shifted - logSum(shifted.apply(Op::Exp), {axis});
 }
 
+Expr hardmax(const Expr& x, int axis)
+{
+    const Expr positions = coordinates(x.builder(), x.shape(), axis);
+    return positions.apply(Op::Equal, x.topK(axis, 1, true).cast(DType::I32)).cast(x.dtype());
+}
+
 template <Expr (*formula)(const Expr&, int)>
-Outputs normalisedExponential(Node& node)
+Outputs alongAxis(Node& node)
 {
     // Before opset 13, the axis and all that follow it count as one.
     const bool flattens = node.opset() < 13;
@@ -99,9 +182,16 @@ Outputs normalisedExponential(Node& node)
 OperatorTable reductionOperators()
 {
     return {
+        {"ArgMax", {1, positionOfExtreme<true>}},
+        {"ArgMin", {1, positionOfExtreme<false>}},
+        {"CumProd", {26, runningTotal<Kind::Product>}},
+        {"CumSum", {11, runningTotal<Kind::Sum>}},
+        {"DFT", {17, discreteFourierTransform}},
+        {"Einsum", {12, einsteinSum}},
         {"GlobalAveragePool", {1, globalPool<Kind::Mean>}},
         {"GlobalMaxPool", {1, globalPool<Kind::Max>}},
-        {"LogSoftmax", {1, normalisedExponential<logSoftmax>}},
+        {"Hardmax", {1, alongAxis<hardmax>}},
+        {"LogSoftmax", {1, alongAxis<logSoftmax>}},
         {"ReduceL1", {1, reduction<sumOfMagnitudes>}},
         {"ReduceL2", {1, reduction<euclideanNorm>}},
         {"ReduceLogSum", {1, reduction<logSum>}},
@@ -109,9 +199,10 @@ OperatorTable reductionOperators()
         {"ReduceMax", {1, reduction<plain<Kind::Max>>}},
         {"ReduceMean", {1, reduction<plain<Kind::Mean>>}},
         {"ReduceMin", {1, reduction<plain<Kind::Min>>}},
+        {"ReduceProd", {1, reduction<plain<Kind::Product>>}},
         {"ReduceSum", {1, reduction<plain<Kind::Sum>, 13>}},
         {"ReduceSumSquare", {1, reduction<sumOfSquares>}},
-        {"Softmax", {1, normalisedExponential<softmax>}},
+        {"Softmax", {1, alongAxis<softmax>}},
     };
 }
 
