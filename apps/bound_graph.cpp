@@ -17,7 +17,8 @@ std::shared_ptr<const Model> readSupportedModel(const std::string& path)
 
 GraphOptions graphOptions(const ModelInfo& model, const Options& options, bool pinShapes)
 {
-    return {options.runtimePrecision(), {}, options.tensors, pinShapes, givenShapes(model, options.shapes)};
+    return {options.runtimePrecision(), {}, options.tensors, pinShapes, givenShapes(model, options.shapes),
+            !options.noFusion};
 }
 
 } // namespace

@@ -32,6 +32,7 @@ struct Options
     std::string outputFolder;
     std::string traceFile;
     bool json = false;
+    bool noFusion = false;
 
     xmclrt::Precision runtimePrecision() const
     {

@@ -62,7 +62,10 @@ void addRuntimeCommands(CLI::App& app, Options& options)
         addShapes(*command, options.shapes);
     }
     for (CLI::App* command : {infer, bench, profile})
+    {
         addDevice(*command, options.device);
+        command->add_flag("--no-fusion", options.noFusion, "Give each operation a launch of its own");
+    }
     for (CLI::App* command : {bench, inspect, devices})
         addJson(*command, options.json);
 }

@@ -41,6 +41,8 @@ struct GraphOptions
     bool pinShapes = false;
     /// Takes the place of the shapes that the model declares, by input name. A size of -1 is left open.
     std::map<std::string, Shape> shapes{};
+    /// Without fusion each primitive has a launch of its own: slower, but easier to profile and to debug.
+    bool fuses = true;
 };
 
 /// Given the types of a run's outputs, returns where to write them: row-major, and overlapping no input.

@@ -23,9 +23,13 @@ class Xmcl:
     precision: str = "fp32"
     # As for --device. Empty leaves the choice to xmcl.
     device: str = ""
+    fuses: bool = True
 
     def devices(self) -> list[dict[str, Any]]:
         return json.loads(self._call("devices", "--json"))
+
+    def inspect(self, model: Path) -> dict[str, Any]:
+        return json.loads(self._call("inspect", str(model), "--json"))
 
     def infer(self, model: Path | bytes, inputs: Mapping[str, np.ndarray]) -> list[np.ndarray]:
         with tempfile.TemporaryDirectory() as folder:
@@ -50,7 +54,8 @@ class Xmcl:
 
     def _run_model(self, command: str, model: Path, arguments: list[str]) -> str:
         device = ["--device", self.device] if self.device else []
-        return self._call(command, str(model), "--precision", self.precision, *device, *arguments)
+        fusion = [] if self.fuses else ["--no-fusion"]
+        return self._call(command, str(model), "--precision", self.precision, *device, *fusion, *arguments)
 
     def _call(self, *arguments: str) -> str:
         result = subprocess.run([self.path, *arguments], capture_output=True, text=True)

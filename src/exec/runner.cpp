@@ -32,6 +32,7 @@ Runner::Runner(std::shared_ptr<const Model> model, std::shared_ptr<Context> cont
     model_->requireSupported();
     inputs_ = declaredInputs(*model_, options_);
     target_ = targetFor(traitsOf(*context_), options_.precision, options_.pinShapes || hasFixedSizes());
+    target_.fuses = options_.fuses;
 }
 
 bool Runner::hasFixedSizes() const

@@ -20,6 +20,7 @@ struct Target
     bool storesHalves = false;
     /// Batch, image sizes and strides are compiled into the kernels, not passed to them.
     bool pinsSizes = true;
+    bool fuses = true;
 };
 
 /// One flat array.

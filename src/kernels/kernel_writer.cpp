@@ -197,8 +197,9 @@ void KernelWriter::pointer(const std::string& name, const Operand& operand, bool
     kernelPointers_ += fmt::format("\\\n    {0} {1} = ({0})({1}_buffer + {1}_offset);", type, name);
     arguments_.emplace_back(StorageArgument{operand.storage, operand.addressing.offset *
                                                                  static_cast<int64_t>(byteSize(storage.type.dtype))});
-    define("load_one_" + name + "(offset)",
-           fmt::format("{}({}[offset])", storage.type.dtype == DType::F16 ? "decode_half" : "", name));
+    if (!isWritten || readsOutput_)
+        define("load_one_" + name + "(offset)",
+               fmt::format("{}({}[offset])", storage.type.dtype == DType::F16 ? "decode_half" : "", name));
 }
 
 /// Defines name_at, and returns the arguments that read_type and write_type take to reach `offset`.

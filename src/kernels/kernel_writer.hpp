@@ -62,6 +62,9 @@ public:
     /// Defines the pointer `name`, and load_name(offset) for a whole, aligned vector of floats.
     void table(const std::string& name, DType dtype, Table table);
 
+    /// Defines load_one_output(offset), for a template that revisits what it has stored.
+    void allowReadingOutput() { readsOutput_ = true; }
+
     Launch finish(const std::vector<std::string>& templates, const Grid& grid);
 
 private:
@@ -87,6 +90,7 @@ private:
     std::vector<KernelArgument> arguments_;
     std::set<std::string> storedTypes_;
     int sizeArguments_ = 0;
+    bool readsOutput_ = false;
 };
 
 /// The strides with which an operand is read when it is broadcast to the job's output.

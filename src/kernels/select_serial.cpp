@@ -32,6 +32,7 @@ Launch describeScatter(const Job& job)
     KernelWriter writer = startLineKernel(job, scatter.axis);
     writer.operand("indices", indices, indices.addressing.strides);
     writer.operand("updates", job.step.inputs[2], job.step.inputs[2].addressing.strides);
+    writer.allowReadingOutput();
     writer.size("UPDATES", indices.type.shape[scatter.axis]);
     writer.define("COMBINE(a, b)", scatter.combine ? combination(*scatter.combine, writer.resultType()) : "(b)");
 
@@ -54,6 +55,7 @@ Launch describeTopK(const Job& job)
     const TopK& topK = *job.as<TopK>();
     const TensorType& input = job.step.inputs[0].type;
     KernelWriter writer = startLineKernel(job, topK.axis);
+    writer.allowReadingOutput();
     writer.size("LENGTH", input.shape[topK.axis]);
     writer.constant("WANTS_LARGEST", static_cast<int>(topK.largest));
     writer.define("KEY", computedType(input.dtype));

@@ -10,12 +10,10 @@ using namespace ir;
 /// Each node may bring operands, and a device need accept only 1,024 bytes of kernel arguments.
 constexpr std::size_t maxNodesInLaunch = 16;
 
-/// A kernel that reads its own output back, or writes it as it likes, can take no further work.
+/// A kernel that reads its own output back can take no further work.
 bool takesFusedWork(const Node& node)
 {
-    if (const auto* opaque = node.as<Opaque>())
-        return opaque->schedule != Opaque::Schedule::OneGroup;
-    return !node.is<Scatter>() && !node.is<TopK>();
+    return !writesPlainArray(node) && !node.is<Scatter>() && !node.is<TopK>();
 }
 
 } // namespace
@@ -25,7 +23,12 @@ bool needsLaunch(const Node& node)
     return !(node.is<Input>() || node.is<Constant>() || node.is<View>() || node.is<Reshape>() || node.is<Concat>());
 }
 
-std::vector<std::vector<Value>> fuse(const Graph& graph)
+bool writesPlainArray(const Node& node)
+{
+    return node.is<Opaque>() && node.as<Opaque>()->schedule == Opaque::Schedule::OneGroup;
+}
+
+std::vector<std::vector<Value>> fuse(const Graph& graph, bool isEnabled)
 {
     const std::vector<std::vector<Value>> consumers = consumersOf(graph);
     std::vector<bool> isOutput(graph.size());
@@ -43,7 +46,7 @@ std::vector<std::vector<Value>> fuse(const Graph& graph)
             continue;
         const bool isHeavy = !node.is<Elementwise>();
         const std::vector<Value>& readers = consumers[value];
-        const Value launch = isOutput[value] ? -1 : storedBy[readers[0]];
+        const Value launch = isOutput[value] || !isEnabled ? -1 : storedBy[readers[0]];
         const auto readsInLaunch = [&](Value reader) {
             return storedBy[reader] == launch && graph[reader].is<Elementwise>();
         };

@@ -7,8 +7,11 @@ namespace xmclrt::passes {
 /// Whether the node does work. Inputs, constants, views and concatenations only say where elements lie.
 bool needsLaunch(const ir::Node& node);
 
+/// Whether the node's kernel writes a row-major array of the node's own type, without `store`.
+bool writesPlainArray(const ir::Node& node);
+
 /// Splits the work into launches, each of at most one heavy node and the elementwise nodes that follow it.
 /// Returns, for each value that a launch stores, the launch's nodes in order. It is empty for every other value.
-std::vector<std::vector<ir::Value>> fuse(const ir::Graph& graph);
+std::vector<std::vector<ir::Value>> fuse(const ir::Graph& graph, bool isEnabled);
 
 } // namespace xmclrt::passes

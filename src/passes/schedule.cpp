@@ -14,14 +14,21 @@ class Scheduler
 {
 public:
     Scheduler(const Graph& graph, const Target& target)
-        : graph_(graph), target_(target), launches_(fuse(graph)), layouts_(preferredLayouts(graph, target)),
-          keepsPrecision_(graph.size()), places_(graph.size()), partsToCopy_(graph.size()), relaidCopies_(graph.size())
+        : graph_(graph), target_(target), launches_(fuse(graph, target.fuses)),
+          layouts_(preferredLayouts(graph, target)), keepsPrecision_(graph.size()), places_(graph.size()),
+          partsToCopy_(graph.size()), relaidCopies_(graph.size())
     {
         // A decoder's coordinates need more digits than half precision has.
         for (const Node& node : graph.nodes)
             if (node.is<Opaque>())
                 for (const Value input : node.inputs)
                     keepsPrecision_[input] = true;
+        for (Value value = 0; value < graph.size(); ++value)
+            if (writesPlainArray(graph[value]))
+            {
+                keepsPrecision_[value] = true;
+                layouts_[value] = {orderWithInnermost(graph[value].type.rank(), -1)};
+            }
     }
 
     Schedule run() &&
@@ -109,6 +116,9 @@ private:
         }
         const Node& node = graph_[value];
         if (places_[value] || node.is<Input>() || node.is<Constant>())
+            return false;
+        if (writesPlainArray(node) && (destination.addressing.strides != denseStrides(node.type.shape) ||
+                                       schedule_.storages[destination.storage].type.dtype != node.type.dtype))
             return false;
         places_[value] = std::move(destination);
         return true;

@@ -93,6 +93,39 @@ TEST_F(Running, AnInputThatDecidesAShapeIsPartOfThePlansKey)
     EXPECT_THAT(run(graph, {counting({6}), upload({DType::I64, {2}}, {-1, 2})}).type.shape, ElementsAre(3, 2));
 }
 
+TEST_F(Running, AStageHandsOnWhatTheNextNeeds)
+{
+    Graph graph = graphOf(OnnxWriter()
+                              .input("x", {DType::F32, {6}})
+                              .integers("zero", {0})
+                              .node("Add", {"x", "x"}, {"doubled"})
+                              .node("ReduceMean", {"doubled"}, {"mean"})
+                              .node("Cast", {"mean"}, {"end"}, {{"to", 7}})
+                              .node("Slice", {"doubled", "zero", "end"}, {"y"})
+                              .output("y"));
+    EXPECT_THAT(run(graph, {counting({6})}).toReals(), ElementsAre(0, 2, 4, 6, 8));
+    const DeviceTensor other = upload({DType::F32, {6}}, {3, 2, 1, 0, 0, 0});
+    xmcl_test::layer::resetCounters();
+    EXPECT_THAT(run(graph, {other}).toReals(), ElementsAre(6, 4));
+    // The sum, its mean and the slice; and the end as well as the result.
+    EXPECT_EQ(xmcl_test::layer::counters().launches, 3);
+    EXPECT_EQ(xmcl_test::layer::counters().readOrMappedBytes, sizeof(int64_t) + 2 * sizeof(float));
+}
+
+TEST_F(Running, AnyTensorCanBeAnOutputAndAnInputCanGetAnotherShape)
+{
+    GraphOptions options;
+    options.outputs = {"doubled"};
+    options.shapes = {{"x", {2, -1}}};
+    Graph graph = graphOf(OnnxWriter()
+                              .input("x", {DType::F32, {5, 5}})
+                              .node("Add", {"x", "x"}, {"doubled"})
+                              .node("Exp", {"doubled"}, {"y"})
+                              .output("y"),
+                          options);
+    EXPECT_THAT(run(graph, {counting({2, 2})}).toReals(), ElementsAre(0, 2, 4, 6));
+}
+
 TEST_F(Running, EmptyTensorsAreOrdinary)
 {
     Graph graph = graphOf(doubler());

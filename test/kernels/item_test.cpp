@@ -94,6 +94,34 @@ TEST_P(KernelTest, GatherClampsIndicesFromData)
     expectOutput(build, {30, 20, 30, 10});
 }
 
+TEST_P(KernelTest, ScatterAppliesUpdatesInOrderAndSkipsStrayIndices)
+{
+    const auto build = [](Network& net) {
+        const Value indices = net.inputOf(HostTensor::fromIntegers({DType::I64, {1, 4}}, {2, -1, 3, INT64_MIN}));
+        return net.scatter(floats(net, {2, 3}, {1, 2, 3, 4, 5, 6}), indices, floats(net, {1, 4}, {7, 8, 9, 10}),
+                           {1, {}});
+    };
+    expectOutput(build, {1, 2, 8, 4, 5, 6});
+}
+
+TEST_P(KernelTest, TopKPrefersTheEarlierOfEqualElements)
+{
+    expectOutput(
+        [](Network& net) {
+            return net.topK(floats(net, {9}, {3, 9, 1, 3, NAN, 9, 0, 4, 3}), {0, true}, 6);
+        },
+        {4, 1, 5, 7, 0, 3});
+}
+
+TEST_P(KernelTest, RunningProductDownColumns)
+{
+    expectOutput(
+        [](Network& net) {
+            return net.scan(floats(net, {3, 2}, {1, 2, 3, 4, 5, 6}), {Reduce::Kind::Product, 0});
+        },
+        {1, 2, 3, 8, 15, 48});
+}
+
 TEST_P(KernelTest, MaxPoolThenAverage)
 {
     expectCandidatesAgree("resample", [](Network& net) {
