@@ -25,7 +25,10 @@ add_custom_command(OUTPUT "${schema_folder}/schema_generated.h"
 add_custom_target(xmcl_schemas DEPENDS "${schema_folder}/schema_generated.h")
 add_dependencies(xmclrt xmcl_schemas)
 file(GLOB tflite_sources import/tflite/*.cpp)
-set_source_files_properties(${tflite_sources} PROPERTIES COMPILE_OPTIONS "-isystem;${schema_folder}")
+# Without its parsing of text in a fixed locale, which is not used, FlatBuffers needs no library.
+set_source_files_properties(${tflite_sources} PROPERTIES
+  COMPILE_OPTIONS "-isystem;${schema_folder}"
+  COMPILE_DEFINITIONS FLATBUFFERS_LOCALE_INDEPENDENT=0)
 
 function(xmcl_embed function folder pattern)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/${pattern}")

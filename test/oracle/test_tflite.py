@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pytest
 from ai_edge_litert.schema_py_generated import ActivationFunctionType as Activation
-from ai_edge_litert.schema_py_generated import MirrorPadMode, Padding, SparsityParametersT
-from tflite_models import ModelWriter, Tensor, constant, litert_outputs, options
+from ai_edge_litert.schema_py_generated import MirrorPadMode, Padding
+from flatbuffers import flexbuffers
+from tflite_models import ModelWriter, Tensor, constant, litert_outputs, options, sparse
 
 from model_tools.command import CommandError, Xmcl
 from model_tools.reference import ERROR_BOUNDS, worst_error
@@ -172,6 +173,8 @@ MOVEMENTS = [
     case("MIRROR_PAD", X, PADDINGS, table=options("MirrorPad", mode=MirrorPadMode.SYMMETRIC)),
     case("DEPTH_TO_SPACE", table=options("DepthToSpace", blockSize=2)),
     case("SPACE_TO_DEPTH", table=options("SpaceToDepth", blockSize=3)),
+    case("SPACE_TO_BATCH_ND", X, ints(4, 2), ints([0, 2], [1, 0])),
+    case("BATCH_TO_SPACE_ND", X, ints(1, 2), ints([0, 2], [3, 1])),
     case("SLICE", X, ints(1, 2, 0, 1), ints(1, -1, 5, 2)),
     strided_slice(ints(0, -1, 1, 0), ints(0, 1, 99, 0), ints(1, -2, 3, -1), beginMask=9, endMask=9, quick=True),
     strided_slice(
@@ -256,10 +259,49 @@ def test_bad_operator_is_refused(xmcl: Xmcl, name: str, constants: list[Tensor],
     assert_refused(xmcl, writer.finish(outputs), message)
 
 
-def test_sparse_weights_are_refused(xmcl: Xmcl) -> None:
-    writer, outputs = one_operator("ADD", normal(4))
-    writer.graph.tensors[1].sparsity = SparsityParametersT()
-    assert_refused(xmcl, writer.finish(outputs), "sparse tensors")
+def sparse_model(weights: Tensor) -> bytes:
+    writer = ModelWriter(IMAGE)
+    (dense,) = writer.add("DENSIFY", [weights], [FLOAT])
+    return writer.finish(writer.add("ADD", [writer.input, dense], [FLOAT]))
+
+
+def test_sparse_weights(xmcl: Xmcl) -> None:
+    matrix = np.maximum(normal(9, 4).contents, 0)
+    (y,) = xmcl.infer(sparse_model(sparse(matrix, block=2)), {"x": np.zeros(SHAPE, np.float32)})
+    np.testing.assert_allclose(y, np.broadcast_to(matrix, SHAPE), rtol=1e-3)
+
+
+def test_sparse_position_out_of_range_is_refused(xmcl: Xmcl) -> None:
+    weights = sparse(np.ones((9, 4), np.float32), block=2)
+    weights.sparsity.dimMetadata[1].arrayIndices.values[-1] = 2
+    assert_refused(xmcl, sparse_model(weights), "tensor 't1': its sparse layout is inconsistent")
+
+
+def detector(anchors: int, **changes: Any) -> bytes:
+    """The input is the scores of a background and three classes."""
+    settings = {"num_classes": 3, "max_detections": 12, "max_classes_per_detection": 1, "detections_per_class": 5}
+    settings |= {"nms_score_threshold": 0.5, "nms_iou_threshold": 0.3, "_output_quantized": False}
+    settings |= {"y_scale": 10.0, "x_scale": 8.0, "h_scale": 5.0, "w_scale": 4.0}
+    writer = ModelWriter(Tensor(shape=(1, anchors, 4)))
+    inputs = [normal(1, anchors, 4), writer.input, constant(RANDOM.uniform(0.1, 0.7, (anchors, 4)).astype(np.float32))]
+    table = bytes(flexbuffers.Dumps(settings | changes))
+    return writer.finish(writer.add("TFLite_Detection_PostProcess", inputs, [FLOAT] * 4, table))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("anchors", [3, 90])
+@pytest.mark.parametrize("by_class", [False, True])
+def test_detection_post_process(xmcl: Xmcl, anchors: int, by_class: bool) -> None:
+    model = detector(anchors, use_regular_nms=by_class)
+    inputs = {"x": RANDOM.random((1, anchors, 4), np.float32)}
+    inputs["x"][0, 0] = [1, 0.1, 0.5, 0.2]
+    actual, expected = xmcl.infer(model, inputs), litert_outputs(model, inputs)
+    count = int(expected[3][0])
+    assert count > 0
+    # LiteRT leaves what follows the detections unwritten.
+    for values in expected[:3]:
+        values[:, count:] = 0
+    assert worst_error(actual, expected) <= ERROR_BOUNDS[xmcl.precision]
 
 
 @pytest.mark.parametrize("step", [37, pytest.param(1, marks=pytest.mark.slow)])

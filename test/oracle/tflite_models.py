@@ -20,10 +20,27 @@ class Tensor:
     scales: Sequence[float] = ()
     zero_point: int = 0
     axis: int = 0
+    sparsity: Any = None
 
 
 def constant(contents: np.ndarray, **quantization: Any) -> Tensor:
     return Tensor(contents.dtype, contents.shape, contents, **quantization)
+
+
+def sparse(matrix: np.ndarray, block: int) -> Tensor:
+    """Stores only the runs of `block` columns that are not all zero."""
+    blocks = matrix.reshape(len(matrix), -1, block)
+    kept = blocks.any(axis=2)
+    listed = schema.DimensionMetadataT(
+        format=schema.DimensionType.SPARSE_CSR,
+        arraySegmentsType=schema.SparseIndexVector.Uint16Vector,
+        arraySegments=schema.Uint16VectorT([0, *kept.sum(axis=1).cumsum().tolist()]),
+        arrayIndicesType=schema.SparseIndexVector.Uint8Vector,
+        arrayIndices=schema.Uint8VectorT(kept.nonzero()[1].tolist()),
+    )
+    levels = [schema.DimensionMetadataT(denseSize=len(matrix)), listed, schema.DimensionMetadataT(denseSize=block)]
+    sparsity = schema.SparsityParametersT(traversalOrder=[0, 1, 2], blockMap=[1], dimMetadata=levels)
+    return Tensor(matrix.dtype, matrix.shape, blocks[kept], sparsity=sparsity)
 
 
 def options(kind: str, **fields: Any) -> Any:
@@ -46,7 +63,7 @@ class ModelWriter:
     def tensor(self, tensor: Tensor) -> int:
         index = len(self.graph.tensors)
         element_type = getattr(schema.TensorType, np.dtype(tensor.dtype).name.upper())
-        table = schema.TensorT(name=f"t{index}", shape=list(tensor.shape), type=element_type)
+        table = schema.TensorT(name=f"t{index}", shape=list(tensor.shape), type=element_type, sparsity=tensor.sparsity)
         if tensor.contents is not None:
             table.buffer = len(self.model.buffers)
             self.model.buffers.append(schema.BufferT(data=np.frombuffer(tensor.contents.tobytes(), np.uint8)))

@@ -1,5 +1,6 @@
 #include "import/tflite/model_reader.hpp"
 
+#include "import/tflite/sparse_tensor.hpp"
 #include "ir/fail.hpp"
 
 #include <algorithm>
@@ -66,8 +67,6 @@ std::optional<std::string> findUnsupportedFeature(const schema::Tensor& tensor)
 {
     if (!findElementType(tensor.type()))
         return "tensors of " + nameOf(tensor.type(), schema::EnumNameElementType, "element type");
-    if (tensor.sparsity() != nullptr)
-        return "sparse tensors";
     if (tensor.is_variable())
         return "variable tensors";
     if (tensor.external_buffer() != 0)
@@ -142,7 +141,7 @@ private:
         try
         {
             entry.type = {findElementType(tensor.type()).value(), toIntegers(tensor.shape())};
-            entry.contents = readContents(entry.type, tensor.buffer());
+            entry.contents = readContents(entry.type, tensor);
             if (tensor.quantization() != nullptr && !isFloat(entry.type.dtype))
                 entry.quantization = readQuantization(*tensor.quantization());
             if (!entry.contents && sizeOf(tensor.shape_signature()) > 0)
@@ -159,15 +158,15 @@ private:
         return {std::move(type), {bytes_, static_cast<const std::byte*>(data)}};
     }
 
-    std::optional<HostTensor> readContents(const TensorType& type, uint32_t bufferIndex) const
+    std::optional<HostTensor> readContents(const TensorType& type, const schema::Tensor& tensor) const
     {
         if (type.elements() == 0)
             return HostTensor::fromBytes(type, {});
         // The first buffer is always empty.
-        if (bufferIndex == 0)
+        if (tensor.buffer() == 0)
             return std::nullopt;
 
-        const schema::Buffer& buffer = entryOf(root_.buffers(), bufferIndex, "buffer");
+        const schema::Buffer& buffer = entryOf(root_.buffers(), tensor.buffer(), "buffer");
         // Converters write an offset of 1 as a placeholder.
         const bool isAppended = buffer.offset() > 1;
         const uint64_t size = isAppended ? buffer.size() : sizeOf(buffer.data());
@@ -175,9 +174,14 @@ private:
             return std::nullopt;
         if (isAppended && (buffer.offset() > bytes_->size() || size > bytes_->size() - buffer.offset()))
             fail(ErrorCode::BadModel, "its data lies beyond the end of the file, which may be cut short");
-        if (size / byteSize(type.dtype) != static_cast<uint64_t>(type.elements()))
+        const auto count = static_cast<int64_t>(size / byteSize(type.dtype));
+        const void* data =
+            isAppended ? static_cast<const void*>(bytes_->data() + buffer.offset()) : buffer.data()->data();
+        if (tensor.sparsity() != nullptr)
+            return densify(inPlace({type.dtype, {count}}, data), type.shape, *tensor.sparsity());
+        if (count != type.elements())
             fail(ErrorCode::BadModel, "{} bytes do not make {}", size, toString(type));
-        return isAppended ? inPlace(type, bytes_->data() + buffer.offset()) : inPlace(type, buffer.data()->data());
+        return inPlace(type, data);
     }
 
     std::optional<QuantizationEntry> readQuantization(const schema::Quantization& table) const
@@ -204,11 +208,6 @@ private:
 ModelFile readModel(std::vector<std::byte> bytes)
 {
     return Reader(std::move(bytes)).read();
-}
-
-Integers toIntegers(const flatbuffers::Vector<int32_t>* list)
-{
-    return list != nullptr ? Integers(list->begin(), list->end()) : Integers();
 }
 
 } // namespace xmclrt::import::tflite

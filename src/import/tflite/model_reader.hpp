@@ -56,6 +56,10 @@ struct ModelFile
 ModelFile readModel(std::vector<std::byte> bytes);
 
 /// A list that is left out is empty.
-Integers toIntegers(const flatbuffers::Vector<int32_t>* list);
+template <typename T>
+Integers toIntegers(const flatbuffers::Vector<T>* list)
+{
+    return list != nullptr ? Integers(list->begin(), list->end()) : Integers();
+}
 
 } // namespace xmclrt::import::tflite

@@ -3,6 +3,8 @@
 #include "import/onnx/operands.hpp"
 #include "import/quantization.hpp"
 
+#include <flatbuffers/flexbuffers.h>
+
 namespace xmclrt::import::tflite {
 namespace {
 
@@ -108,6 +110,34 @@ Integers Node::customIntegers(int64_t count) const
     if (bytes == nullptr || bytes->size() != type.bytes())
         fail(ErrorCode::BadModel, "its custom options must have {} bytes", type.bytes());
     return HostTensor{type, {file_.bytes, reinterpret_cast<const std::byte*>(bytes->data())}}.toIntegers();
+}
+
+std::map<std::string, double> Node::customNumbers() const
+{
+    const flatbuffers::Vector<uint8_t>* stored = entry_.table->custom_options();
+    if (stored == nullptr)
+        fail(ErrorCode::BadModel, "its options are missing");
+    // The copy is aligned, and ends in a zero because the verifier does not check that a key does.
+    std::vector<uint8_t> bytes(stored->begin(), stored->end());
+    bytes.push_back(0);
+    if (!flexbuffers::VerifyBuffer(bytes.data(), stored->size()) ||
+        !flexbuffers::GetRoot(bytes.data(), stored->size()).IsMap())
+        fail(ErrorCode::BadModel, "its options are damaged");
+
+    const flexbuffers::Map options = flexbuffers::GetRoot(bytes.data(), stored->size()).AsMap();
+    std::map<std::string, double> numbers;
+    for (std::size_t i = 0; i < options.size(); ++i)
+    {
+        const std::string name = options.Keys()[i].AsKey();
+        const flexbuffers::Reference value = options.Values()[i];
+        // A leading underscore marks a note for the converter.
+        if (name[0] == '_')
+            continue;
+        if (!value.IsNumeric() && !value.IsBool())
+            fail(ErrorCode::Unsupported, "the option '{}' is not supported, as it is not a number", name);
+        numbers[name] = value.AsDouble();
+    }
+    return numbers;
 }
 
 void Node::requireAllRead() const

@@ -74,6 +74,8 @@ public:
 
     /// The options of a custom operator that stores them as int32 fields.
     Integers customIntegers(int64_t count) const;
+    /// The options of one that stores them as a FlexBuffers map.
+    std::map<std::string, double> customNumbers() const;
 
     /// Throws if the node has an input that its operator did not ask for.
     void requireAllRead() const;

@@ -43,6 +43,7 @@ struct Operator
 /// By the name in OperatorEntry::type.
 using OperatorTable = std::map<std::string, Operator>;
 
+OperatorTable detectionOperators();
 OperatorTable elementwiseOperators();
 OperatorTable layerOperators();
 OperatorTable reductionOperators();

@@ -120,6 +120,12 @@ Expr toSingle(const Expr& x)
     return x.cast(DType::F32);
 }
 
+/// The reader expands every sparse tensor.
+Outputs alreadyDense(Node& node)
+{
+    return node.input(0);
+}
+
 Outputs cast(Node& node)
 {
     return node.storedInput(0).cast(node.output().type.dtype);
@@ -149,6 +155,7 @@ OperatorTable elementwiseOperators()
         {"CAST", {any, cast}},
         {"CEIL", {any, unary<Op::Ceil>}},
         {"COS", {any, unary<Op::Cos>}},
+        {"DENSIFY", {any, alreadyDense, /*onlyCopies=*/true}},
         {"DEQUANTIZE", {any, applying<toSingle>}},
         {"DIV", {any, activatedBinary<Op::Div, schema::DivOptions>}},
         {"ELU", {any, applying<exponentialLinear>}},

@@ -179,12 +179,44 @@ Outputs spaceToDepth(Node& node)
     return blocks.transpose({0, 1, 3, 2, 4, 5}).reshape({in[0], in[1] / block, in[2] / block, channels});
 }
 
+/// With its inverse below, this is how older converters write a dilated convolution.
+Outputs spaceToBatch(Node& node)
+{
+    const Expr x = node.input(0);
+    requireRank(x, imageRank);
+    const Integers block = node.integers(1, 2);
+    const Integers pads = node.integers(2, 4);
+    requireExtents("block_shape", block, 1);
+    const Expr padded = x.sibling(x.builder().pad(x.value(), {{0, pads[0], pads[2], 0}, {0, pads[1], pads[3], 0}}));
+    const Shape& in = padded.shape();
+    const int64_t height = in[1] / block[0];
+    const int64_t width = in[2] / block[1];
+    const Expr blocks = padded.reshape({in[0], height, block[0], width, block[1], in[3]});
+    return blocks.transpose({2, 4, 0, 1, 3, 5})
+        .reshape({elementCount({block[0], block[1], in[0]}), height, width, in[3]});
+}
+
+Outputs batchToSpace(Node& node)
+{
+    const Expr x = node.input(0);
+    requireRank(x, imageRank);
+    const Integers block = node.integers(1, 2);
+    const Integers crops = node.integers(2, 4);
+    requireExtents("block_shape", block, 1);
+    const Shape& in = x.shape();
+    const Shape out{in[0] / block[0] / block[1], in[1] * block[0], in[2] * block[1], in[3]};
+    const Expr y =
+        x.reshape({block[0], block[1], out[0], in[1], in[2], in[3]}).transpose({2, 3, 0, 4, 1, 5}).reshape(out);
+    return y.slice(1, crops[0], out[1] - crops[0] - crops[1]).slice(2, crops[2], out[2] - crops[2] - crops[3]);
+}
+
 } // namespace
 
 OperatorTable shapeOperators()
 {
     constexpr bool onlyCopies = true;
     return {
+        {"BATCH_TO_SPACE_ND", {Works::AsInFile, batchToSpace, onlyCopies}},
         {"BROADCAST_TO", {Works::AsInFile, broadcastTo, onlyCopies}},
         {"CONCATENATION", {Works::InEither, concatenation, onlyCopies}},
         {"DEPTH_TO_SPACE", {Works::AsInFile, depthToSpace, onlyCopies}},
@@ -195,6 +227,7 @@ OperatorTable shapeOperators()
         {"PADV2", {Works::InEither, constantPad, onlyCopies}},
         {"RESHAPE", {Works::AsInFile, reshape, onlyCopies}},
         {"SHAPE", {Works::AsInFile, shapeOf}},
+        {"SPACE_TO_BATCH_ND", {Works::AsInFile, spaceToBatch, onlyCopies}},
         {"SPACE_TO_DEPTH", {Works::AsInFile, spaceToDepth, onlyCopies}},
         {"SQUEEZE", {Works::AsInFile, squeeze, onlyCopies}},
         {"TILE", {Works::AsInFile, tile, onlyCopies}},

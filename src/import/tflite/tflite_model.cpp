@@ -12,8 +12,8 @@ const OperatorTable& operators()
 {
     static const OperatorTable all = [] {
         OperatorTable table;
-        for (const auto family :
-             {elementwiseOperators, layerOperators, reductionOperators, shapeOperators, slicingOperators})
+        for (const auto family : {detectionOperators, elementwiseOperators, layerOperators, reductionOperators,
+                                  shapeOperators, slicingOperators})
             table.merge(family());
         return table;
     }();
