@@ -34,6 +34,12 @@ inline ir::Graph lower(const OnnxWriter& writer, const std::vector<std::string>&
     return lower(*Model::fromBytes(writer.bytes()), outputs);
 }
 
+/// For failsWith().
+inline auto lowering(const OnnxWriter& model, const std::string& output = "y")
+{
+    return [model, output] { lower(model, {output}); };
+}
+
 /// The node that gives the model's output "y".
 inline ir::Node resultOf(const OnnxWriter& writer)
 {

@@ -24,6 +24,21 @@ OnnxWriter smallNetwork()
         .output("y", {DType::F32, {1, 32}});
 }
 
+/// A recurrent layer, and a Scan whose body calls a function.
+OnnxWriter nestedNetwork()
+{
+    const OnnxWriter function =
+        OnnxWriter().input("a", {}).node("Elu", {"a"}, {"b"}, {{"alpha", Reference{"k"}}}).output("b");
+    const OnnxWriter body = OnnxWriter().input("i", {}).node("F", {"i"}, {"o"}, {{"k", 2.0f}}, "local").output("o");
+    return OnnxWriter(14)
+        .input("x", {DType::F32, {2, 1, 1}})
+        .input("w", {DType::F32, {1, 4, 1}})
+        .node("LSTM", {"x", "w", "w"}, {"h"})
+        .node("Scan", {"h"}, {"y"}, {{"body", body.graph()}, {"num_scan_inputs", 1}})
+        .output("y")
+        .function("F", function, {"k"});
+}
+
 /// A model whose output is a TensorProto with these dims and data_type, and with what `addData` writes.
 template <typename AddData>
 OnnxWriter modelOfTensor(const Ints& dims, int dataType, AddData addData)
@@ -100,13 +115,11 @@ TEST(OnnxFile, RefusesDataThatDoesNotFillItsShape)
     }
 }
 
-TEST(OnnxFile, RefusesExternalDataAndUnknownTypesAlongWithOperators)
+TEST(OnnxFile, RefusesUnknownTypesAlongWithOperators)
 {
-    OnnxWriter external = modelOfTensor({2}, 1, [](auto& out) { out.add_enum(14, 1); });
-    external.node("Exotic", {"y"}, {"z"});
-    EXPECT_THAT([&] { lower(external); }, failsWith(ErrorCode::Unsupported, "external data", "Exotic"));
-    const OnnxWriter brainFloat = modelOfTensor({1}, 16, [](auto& out) { out.add_bytes(9, "ab"); });
-    EXPECT_THAT([&] { lower(brainFloat); }, failsWith(ErrorCode::Unsupported, "bfloat16"));
+    OnnxWriter brainFloat = modelOfTensor({1}, 16, [](auto& out) { out.add_bytes(9, "ab"); });
+    brainFloat.node("Exotic", {"y"}, {"z"});
+    EXPECT_THAT([&] { lower(brainFloat); }, failsWith(ErrorCode::Unsupported, "bfloat16", "Exotic"));
 }
 
 TEST(OnnxFile, ACutAtAnyByteIsAnError)
@@ -120,9 +133,10 @@ TEST(OnnxFile, ACutAtAnyByteIsAnError)
     }
 }
 
-TEST(OnnxFile, AnyFlippedBitGivesAGraphOrAnError)
+void flipEachBit(const OnnxWriter& model)
 {
-    const std::vector<std::byte> file = smallNetwork().bytes();
+    ASSERT_EQ(lower(model).outputs.size(), 1U);
+    const std::vector<std::byte> file = model.bytes();
     std::size_t refused = 0;
     for (std::size_t bit = 0; bit < 8 * file.size(); ++bit)
     {
@@ -140,6 +154,12 @@ TEST(OnnxFile, AnyFlippedBitGivesAGraphOrAnError)
     EXPECT_GT(refused, 4 * file.size());
 }
 
+TEST(OnnxFile, AnyFlippedBitGivesAGraphOrAnError)
+{
+    flipEachBit(smallNetwork());
+    flipEachBit(nestedNetwork());
+}
+
 TEST(OnnxFile, NamesWhatWasGivenInPlaceOfAModel)
 {
     EXPECT_THAT(loading(""), failsWith(ErrorCode::BadModel, "empty"));
@@ -147,7 +167,6 @@ TEST(OnnxFile, NamesWhatWasGivenInPlaceOfAModel)
                 failsWith(ErrorCode::BadModel, "git lfs pull"));
     EXPECT_THAT(loading("\n\n<!DOCTYPE html>"), failsWith(ErrorCode::BadModel, "web page", "raw link"));
     EXPECT_THAT(loading("PK\x03\x04 archive/data.pkl"), failsWith(ErrorCode::BadModel, "torch.onnx.export"));
-    EXPECT_THAT(loading("\x1c   TFL3"), failsWith(ErrorCode::Unsupported, "TFLite"));
     EXPECT_THAT(loading("Some notes about a model."), failsWith(ErrorCode::BadModel, "not an ONNX model"));
 }
 

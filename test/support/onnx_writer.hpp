@@ -10,6 +10,7 @@
 
 #include "xmclrt/tensor.hpp"
 
+#include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
 #include <map>
@@ -19,7 +20,21 @@ namespace xmclrt::test {
 
 using Ints = std::vector<int64_t>;
 using Floats = std::vector<float>;
-using AttributeValue = std::variant<int, float, std::string, HostTensor, Ints, Floats>;
+using Names = std::vector<std::string>;
+
+/// A serialised GraphProto, from OnnxWriter::graph().
+struct EncodedGraph
+{
+    std::string message;
+};
+
+/// Within a function, stands for the call's attribute of this name.
+struct Reference
+{
+    std::string name;
+};
+
+using AttributeValue = std::variant<int, float, std::string, HostTensor, Ints, Floats, EncodedGraph, Reference>;
 using Attributes = std::map<std::string, AttributeValue>;
 
 inline std::vector<std::byte> toBytes(const std::string& text)
@@ -83,6 +98,35 @@ public:
         return addToGraph(1, message);
     }
 
+    /// For a node's attribute.
+    EncodedGraph graph() const { return {graph_}; }
+
+    /// Defines a function in the domain "local", from the nodes, the opset and the names of the inputs and outputs of
+    /// `body`.
+    OnnxWriter& function(const std::string& name, const OnnxWriter& body, const Names& attributes = {},
+                         const Attributes& defaults = {})
+    {
+        protozero::pbf_writer model(functions_);
+        protozero::pbf_writer writer(model, 25);
+        writer.add_string(1, name);
+        for (protozero::pbf_reader field(body.graph_); field.next();)
+        {
+            const protozero::pbf_tag_type number = field.tag();
+            const std::string message = field.get_string();
+            if (number == 1)
+                writer.add_message(7, message);
+            else if (protozero::pbf_reader info(message); info.next(1))
+                writer.add_string(number == 11 ? 4 : 5, info.get_string());
+        }
+        for (const std::string& attributeName : attributes)
+            writer.add_string(6, attributeName);
+        protozero::pbf_writer(writer, 9).add_int64(2, body.opset_);
+        writer.add_string(10, "local");
+        for (const auto& [attributeName, value] : defaults)
+            writer.add_message(11, attribute(attributeName, value));
+        return *this;
+    }
+
     std::vector<std::byte> bytes() const
     {
         constexpr int irVersion = 8;
@@ -91,7 +135,7 @@ public:
         writer.add_int64(1, irVersion);
         writer.add_message(7, graph_);
         protozero::pbf_writer(writer, 8).add_int64(2, opset_);
-        return toBytes(message);
+        return toBytes(message + functions_);
     }
 
 private:
@@ -147,7 +191,7 @@ private:
 
     static std::string attribute(const std::string& name, const AttributeValue& value)
     {
-        constexpr int typeCodeOfAlternative[] = {2, 1, 3, 4, 7, 6};
+        constexpr int typeCodeOfAlternative[] = {2, 1, 3, 4, 7, 6, 5, 0};
         std::string message;
         protozero::pbf_writer writer(message);
         writer.add_string(1, name);
@@ -161,6 +205,10 @@ private:
             writer.add_message(5, tensor("", *array));
         else if (const auto* reals = std::get_if<Floats>(&value))
             writer.add_packed_float(7, reals->begin(), reals->end());
+        else if (const auto* subgraph = std::get_if<EncodedGraph>(&value))
+            writer.add_message(6, subgraph->message);
+        else if (const auto* reference = std::get_if<Reference>(&value))
+            writer.add_string(21, reference->name);
         else
             writer.add_packed_int64(8, std::get<Ints>(value).begin(), std::get<Ints>(value).end());
         writer.add_int32(20, typeCodeOfAlternative[value.index()]);
@@ -175,6 +223,7 @@ private:
 
     int opset_;
     std::string graph_;
+    std::string functions_;
 };
 
 } // namespace xmclrt::test

@@ -11,6 +11,8 @@ namespace xmclrt::import::onnx {
 constexpr int maxNesting = 64;
 /// How many iterations one Loop, Scan or recurrent layer may be unrolled to.
 constexpr int64_t maxIterations = 10'000;
+/// How many of a Loop's conditions may depend on data. Each ends a stage, and the model is built anew for each stage.
+constexpr int64_t maxAwaitedConditions = 256;
 /// How many nodes all inlining and unrolling may add to a model.
 constexpr int64_t maxInlinedNodes = 1'000'000;
 

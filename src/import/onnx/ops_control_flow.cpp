@@ -145,8 +145,17 @@ Outputs loop(Node& node)
     std::optional<Expr> condition = node.findInput(1);
 
     Iterations done(inputsBetween(node, 2, node.inputCount()), node.outputCount());
+    int64_t awaitedConditions = 0;
+    const auto goesOn = [&] {
+        if (node.builder().findConstant(condition->value()) == nullptr && ++awaitedConditions > maxAwaitedConditions)
+            fail(ErrorCode::Unsupported,
+                 "it is endless or too long: running more than {} iterations whose condition depends on data is not "
+                 "supported",
+                 maxAwaitedConditions);
+        return holds(*condition);
+    };
     done.advance([&] {
-        for (int64_t iteration = 0; iteration < tripCount[0] && (!condition || holds(*condition)); ++iteration)
+        for (int64_t iteration = 0; iteration < tripCount[0] && (!condition || goesOn()); ++iteration)
         {
             requireIterationsWithinLimit(iteration + 1);
             const Exprs results = body.run(loopInputs(node, body.graph(), iteration, done.states));
