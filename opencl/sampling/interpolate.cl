@@ -31,7 +31,7 @@ INLINE int pixel_for(int position, int length)
         return clamp(position, 0, length - 1);
     const uint repeats_edge = OUTSIDE == MIRROR_AT_EDGE;
     const uint period = max(2 * (length - 1 + repeats_edge), 1u);
-    const uint phase = (position < 0 ? -position - repeats_edge : position) % period;
+    const uint phase = (abs(position) - (position < 0 ? repeats_edge : 0)) % period;
     return phase < length ? phase : period - repeats_edge - phase;
 }
 

@@ -27,6 +27,8 @@ CLEAR_REFUSAL = re.compile(r"does not support|is not supported|is needed before 
 OUTDATED_CASES = {
     "test_resize_downsample_scales_cubic_align_corners",
     "test_resize_downsample_scales_linear_align_corners",
+    # Its indices count through the inferred shape. In both of those, they count through the given one.
+    "test_maxunpool_export_with_output_shape",
 }
 
 
