@@ -5,11 +5,14 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 from data_files import data_file
 from pictures import imagenet_picture, picture
+from tflite_models import litert_outputs
 
 from model_tools.command import Xmcl
 from model_tools.networks import NETWORKS, make_network
@@ -23,6 +26,22 @@ def published(name: str, inputs: dict[str, np.ndarray], slow: bool = False) -> A
     return pytest.param(compare, id=name, marks=[pytest.mark.slow] if slow else [])
 
 
+def published_tflite(name: str, inputs: dict[str, np.ndarray], slow: bool = False) -> Any:
+    def compare(xmcl: Xmcl) -> float:
+        model = data_file(f"models/{name}.tflite")
+        images = {key: np.ascontiguousarray(image[:, ::-1].transpose(0, 2, 3, 1)) for key, image in inputs.items()}
+        return worst_error(xmcl.infer(model, images), litert_outputs(model.read_bytes(), images, delegate=True))
+
+    return pytest.param(compare, id=name, marks=[pytest.mark.slow] if slow else [])
+
+
+def printed_words() -> np.ndarray:
+    """A text detector's map of a picture without text is too near zero to be judged."""
+    pixels = np.ascontiguousarray(picture(160, 256)[0].transpose(1, 2, 0), np.uint8)
+    cv2.putText(pixels, "Open words", (20, 90), cv2.FONT_HERSHEY_SIMPLEX, 1, (255, 255, 255), 2)
+    return (pixels.transpose(2, 0, 1)[np.newaxis].astype(np.float32) - 114) / 58
+
+
 PUBLISHED_MODELS = [
     published("yolox_nano", {"images": picture(416, 416)}),
     published("yunet_s_640", {"input": picture(640, 640)}),
@@ -31,6 +50,10 @@ PUBLISHED_MODELS = [
     published("ultraface_rfb_320", {"input": picture(240, 320, mean=127, deviation=128)}),
     published("espcn_x3", {"input": picture(224, 224, deviation=255)[:, :1]}, slow=True),
     published("vittrack", {"template": imagenet_picture(128), "search": imagenet_picture(256)}, slow=True),
+    published("ppocrv3_det_en", {"x": printed_words()}, slow=True),
+    published_tflite("mp_face_detection_short_range", {"input": picture(128, 128, mean=127.5, deviation=127.5)}),
+    published_tflite("mp_face_landmark", {"input_1": picture(192, 192, deviation=255)}, slow=True),
+    published_tflite("mp_selfie_segmentation", {"input_1": picture(256, 256, deviation=255)}, slow=True),
 ]
 FP16_MODELS = [published("squeezenet_fp16", {"data_0": picture(224, 224, mean=114).astype(np.float16)}, slow=True)]
 
@@ -62,6 +85,31 @@ def test_network(xmcl: Xmcl, comparison: Future[float]) -> None:
 @pytest.mark.parametrize("comparison", FP16_MODELS, indirect=True)
 def test_fp16_network(comparison: Future[float]) -> None:
     assert comparison.result() <= ERROR_BOUNDS["fp16"]
+
+
+@pytest.mark.slow
+def test_quantized_classifier(xmcl: Xmcl) -> None:
+    model, inputs = data_file("models/shufflenet_v2_int8.onnx"), {"input": imagenet_picture()}
+    # On a processor without VNNI, ONNX Runtime's usual kernels saturate sums of two products at 16 bits.
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    actual, expected = xmcl.infer(model, inputs), onnxruntime.InferenceSession(model, options).run(None, inputs)
+    assert worst_error(actual, expected) <= 0.1
+    assert actual[0].argmax() == expected[0].argmax()
+
+
+@pytest.mark.slow
+def test_block_quantized_weights(xmcl: Xmcl) -> None:
+    """ONNX Runtime refuses a block size beside a single scale, so it gets the model without those."""
+    path, inputs = data_file("models/yunet_s_640_int8bq.onnx"), {"input": picture(640, 640)}
+    model = onnx.load(path)
+    single_values = {tensor.name for tensor in model.graph.initializer if tensor.dims in ([], [1])}
+    for node in model.graph.node:
+        for attribute in node.attribute:
+            if attribute.name == "block_size" and node.input[1] in single_values:
+                attribute.i = 0
+    expected = reference_outputs(model.SerializeToString(), inputs)
+    assert worst_error(xmcl.infer(path, inputs), expected) <= ERROR_BOUNDS[xmcl.precision]
 
 
 @pytest.mark.parametrize("name", NETWORKS)
