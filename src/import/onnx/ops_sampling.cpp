@@ -85,6 +85,7 @@ ir::Opaque interpolatingKernel(const Expr& image, Interpolation interpolation, O
 }
 
 /// Takes [batch, points, axes] coordinates in pixels, x first. Gives [batch, channels, points].
+/// The coordinates keep full precision only if no view or reshape follows the arithmetic that makes them.
 Expr samplePoints(const Expr& image, const Expr& points, Interpolation interpolation, Outside outside)
 {
     ir::Opaque kernel = interpolatingKernel(image, interpolation, outside);
@@ -123,11 +124,10 @@ Outputs gridSample(Node& node)
     const DType dtype = coordinateType(grid);
     const Expr sizes =
         integerConstant(node.builder(), {axes}, {x.shape().rbegin(), x.shape().rbegin() + axes}).cast(dtype);
-    const Expr fractions = (grid.cast(dtype) + 1) * 0.5;
-    const Expr points = alignsCorners ? fractions * (sizes - 1) : fractions * sizes - 0.5;
     const Shape spatial(grid.shape().begin() + 1, grid.shape().end() - 1);
-    return samplePoints(x, points.reshape({batch, elementCount(spatial), axes}), interpolation, outside)
-        .reshape(imageShape(batch, x.shape()[1], spatial));
+    const Expr fractions = (grid.reshape({batch, elementCount(spatial), axes}).cast(dtype) + 1) * 0.5;
+    const Expr points = alignsCorners ? fractions * (sizes - 1) : fractions * sizes - 0.5;
+    return samplePoints(x, points, interpolation, outside).reshape(imageShape(batch, x.shape()[1], spatial));
 }
 
 Outputs affineGrid(Node& node)
@@ -191,11 +191,11 @@ Outputs roiAlign(Node& node)
                                         {x.dtype(), imageShape(owners.shape()[0], x.shape()[1], bins)}));
 }
 
-/// The coordinates that a window reads before they are shifted, as [taps, places, axes] with x first.
-Expr regularPoints(ir::Builder& builder, const ir::Window& window, const Shape& places, DType dtype)
+/// The coordinates that a window reads before they are shifted, as [taps * places, axes] with x first.
+Expr regularPoints(ir::Builder& builder, const ir::Window& window, const Shape& places)
 {
     const int axes = static_cast<int>(window.size());
-    Expr points = filledWith(builder, {}, 0, dtype);
+    Expr points = filledWith(builder, {}, 0);
     int64_t taps = 1;
     for (int axis = 0; axis < axes; ++axis)
     {
@@ -204,10 +204,10 @@ Expr regularPoints(ir::Builder& builder, const ir::Window& window, const Shape& 
                                 countUpTo(builder, places[axis], axes - axis) * static_cast<double>(along.stride) -
                                 static_cast<double>(along.padBefore);
         const Expr isThisAxis = countUpTo(builder, axes).apply(ir::Op::Equal, axes - 1 - axis);
-        points = select(isThisAxis, coordinate.cast(dtype), points);
+        points = select(isThisAxis, coordinate, points);
         taps *= along.size;
     }
-    return points.reshape({taps, elementCount(places), axes});
+    return points.reshape({elementCount({taps, elementCount(places)}), axes});
 }
 
 Outputs deformableConvolution(Node& node)
@@ -232,9 +232,10 @@ Outputs deformableConvolution(Node& node)
     const Expr shifts =
         offsets.reshape({images, taps, axes, places}).transpose({0, 1, 3, 2}).slice(3, axes - 1, axes, -1);
     const DType dtype = coordinateType(x);
-    const Expr points = shifts.cast(dtype) + regularPoints(node.builder(), window, spatial, dtype);
-    Expr samples = samplePoints(x.reshape(imageShape(images, channels / offsetGroups, spatialShape(x.shape()))),
-                                points.reshape({images, taps * places, axes}), Interpolation::Linear, Outside::Zeros);
+    const Expr points = shifts.reshape({images, taps * places, axes}).cast(dtype) +
+                        regularPoints(node.builder(), window, spatial).cast(dtype);
+    Expr samples = samplePoints(x.reshape(imageShape(images, channels / offsetGroups, spatialShape(x.shape()))), points,
+                                Interpolation::Linear, Outside::Zeros);
     if (const std::optional<Expr> mask = node.findInput(4))
     {
         requireShape("mask", *mask, imageShape(batch, offsetGroups * taps, spatial));
