@@ -5,7 +5,6 @@
 
 namespace xmclrt::import::tflite {
 
-using onnx::axesFrom;
 using onnx::perChannel;
 using onnx::requireExtents;
 using onnx::requireRank;

@@ -1,4 +1,5 @@
 // Convolution, pooling, resizing and matrix products. Weights are OHWI, so they become channels-first as images do.
+#include "import/formulas.hpp"
 #include "import/resize_taps.hpp"
 #include "import/tflite/operators.hpp"
 #include "import/transposed_convolution.hpp"
@@ -54,22 +55,17 @@ Outputs convolution(Node& node)
     return convolve<schema::Conv2DOptions>(node, x, image(node, 1));
 }
 
-Expr firstAxesSwapped(const Expr& weights)
-{
-    return weights.transpose({1, 0, heightAxis, widthAxis});
-}
-
 Outputs depthwiseConvolution(Node& node)
 {
     const Expr x = image(node, 0);
-    return convolve<schema::DepthwiseConv2DOptions>(node, x, firstAxesSwapped(image(node, 1)));
+    return convolve<schema::DepthwiseConv2DOptions>(node, x, swapAxes(image(node, 1), 0, 1));
 }
 
 Outputs transposeConv(Node& node)
 {
     const auto& options = node.options<schema::TransposeConvOptions>();
     const Integers outputShape = node.integers(0, imageRank);
-    const Expr weights = firstAxesSwapped(image(node, 1));
+    const Expr weights = swapAxes(image(node, 1), 0, 1);
     const Expr x = image(node, 2);
     // The crop is the padding of the convolution that this one is the transpose of.
     const auto along = [&](int axis, int64_t stride) {
@@ -89,7 +85,7 @@ Outputs convolutionTransposeBias(Node& node)
         fail(ErrorCode::Unsupported, "padding {} is not supported", options[0]);
     const Padding padding = options[0] == 1 ? Padding::SAME : Padding::VALID;
     const Expr x = image(node, 0);
-    const Expr weights = firstAxesSwapped(image(node, 1));
+    const Expr weights = swapAxes(image(node, 1), 0, 1);
     const auto along = [&](int axis, int64_t stride) {
         const int64_t size = x.shape()[axis];
         const ir::WindowAxis window = padded({weights.shape()[axis], stride}, size, padding);
@@ -162,9 +158,7 @@ Outputs batchMatmul(Node& node)
     const auto matrix = [&](int index, bool isTransposed) {
         const Expr x = node.input(index);
         requireRankAtLeast(x, 2);
-        std::vector<int> order = axesFrom(0, x.rank());
-        std::iter_swap(order.rbegin(), order.rbegin() + 1);
-        return isTransposed ? x.transpose(order) : x;
+        return isTransposed ? swapAxes(x, x.rank() - 2, x.rank() - 1) : x;
     };
     const Expr left = matrix(0, options.transpose_left());
     return left.matmul(matrix(1, options.transpose_right()));
