@@ -51,19 +51,38 @@ bool isExactInFloat(const Factor& weights, const Product& product)
     return known != nullptr && largestFilterNorm(*known, product.filterAxis) * largestOperand <= largestExactSum;
 }
 
-/// Halves the depth until no partial sum can be rounded, and adds the parts as integers.
-Expr exactSum(const Factor& x, const Factor& weights, const Product& product)
+/// Halves the depth until no partial sum can be rounded.
+void appendPartialSums(const Factor& x, const Factor& weights, const Product& product, std::vector<Expr>& sums)
 {
     if (isExactInFloat(weights, product))
-        return product.compute(x.values, weights.values).cast(DType::I32);
+    {
+        sums.push_back(product.compute(x.values, weights.values).cast(DType::I32));
+        return;
+    }
     const int64_t depth = weights.depth();
     if (x.depth() != depth)
         fail(ErrorCode::BadModel, "an input of depth {} does not fit weights of depth {}", x.depth(), depth);
     if (depth == 1)
         fail(ErrorCode::Unsupported, "an integer window of {} elements is not supported", product.termsPerDepth);
     const int64_t half = depth / 2;
-    const Expr front = exactSum(x.part(0, half), weights.part(0, half), product);
-    return front + exactSum(x.part(half, depth - half), weights.part(half, depth - half), product);
+    appendPartialSums(x.part(0, half), weights.part(0, half), product, sums);
+    appendPartialSums(x.part(half, depth - half), weights.part(half, depth - half), product, sums);
+}
+
+Expr exactSum(const Factor& x, const Factor& weights, const Product& product)
+{
+    std::vector<Expr> sums;
+    appendPartialSums(x, weights, product, sums);
+    if (sums.size() == 1)
+        return sums.front();
+
+    // An Add would take the casts into its own launch, and leave the products to be stored as floats, or as halves.
+    const Shape shape = sums.front().shape();
+    Shape layer = shape;
+    layer.insert(layer.begin(), 1);
+    for (Expr& sum : sums)
+        sum = sum.reshape(layer);
+    return concat(sums, 0).reduce(ir::Reduce::Kind::Sum, {0}).reshape(shape);
 }
 
 } // namespace
