@@ -125,8 +125,9 @@ Outputs gridSample(Node& node)
     const Expr sizes =
         integerConstant(node.builder(), {axes}, {x.shape().rbegin(), x.shape().rbegin() + axes}).cast(dtype);
     const Shape spatial(grid.shape().begin() + 1, grid.shape().end() - 1);
-    const Expr fractions = (grid.reshape({batch, elementCount(spatial), axes}).cast(dtype) + 1) * 0.5;
-    const Expr points = alignsCorners ? fractions * (sizes - 1) : fractions * sizes - 0.5;
+    const Expr centre = (sizes - 1) / 2;
+    const Expr reach = alignsCorners ? centre : sizes / 2;
+    const Expr points = grid.reshape({batch, elementCount(spatial), axes}).cast(dtype) * reach + centre;
     return samplePoints(x, points, interpolation, outside).reshape(imageShape(batch, x.shape()[1], spatial));
 }
 
