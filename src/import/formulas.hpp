@@ -56,6 +56,21 @@ struct Standardized
 /// Gives a mean of 0 and a variance of 1 over the axes. Epsilon is added to the variance.
 Standardized standardize(const Expr& x, const std::vector<int>& axes, double epsilon);
 
+inline Expr leakyRelu(const Expr& x, double slope)
+{
+    return select(x < 0, x * slope, x);
+}
+
+inline Expr exponentialLinear(const Expr& x, double scale)
+{
+    return select(x < 0, (x.apply(ir::Op::Exp) - 1) * scale, x);
+}
+
+inline Expr hardSwish(const Expr& x)
+{
+    return x * clamp(x * (1.0 / 6) + 0.5, 0, 1);
+}
+
 Expr exactGelu(const Expr& x);
 Expr tanhGelu(const Expr& x);
 

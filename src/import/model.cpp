@@ -2,32 +2,13 @@
 
 #include "import/foreign_formats.hpp"
 #include "import/onnx/onnx_model.hpp"
+#include "import/read_file.hpp"
 #include "import/tflite/tflite_model.hpp"
 #include "import/unsupported.hpp"
 #include "ir/fail.hpp"
 
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
-
 namespace xmclrt {
 namespace {
-
-std::vector<std::byte> readFile(const std::string& path)
-{
-    std::error_code error;
-    if (std::filesystem::is_directory(path, error))
-        fail(ErrorCode::InvalidArgument, "this is a directory; give the path of the .onnx or .tflite file itself");
-    const std::uintmax_t size = std::filesystem::file_size(path, error);
-    if (error)
-        fail(ErrorCode::InvalidArgument, "{}; check the path of the model", error.message());
-
-    std::vector<std::byte> bytes(size);
-    std::ifstream file(path, std::ios::binary);
-    if (!file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(size)))
-        fail(ErrorCode::InvalidArgument, "{}; check that the file can be read", std::generic_category().message(errno));
-    return bytes;
-}
 
 std::shared_ptr<const Model> load(std::vector<std::byte> bytes, const std::filesystem::path& file)
 {
@@ -44,7 +25,9 @@ std::shared_ptr<const Model> Model::fromFile(const std::string& path)
 {
     try
     {
-        return load(readFile(path), path);
+        if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
+            fail(ErrorCode::InvalidArgument, "this is a directory; give the path of the .onnx or .tflite file itself");
+        return load(import::readFile(path), path);
     }
     catch (const Error& error)
     {

@@ -1,6 +1,6 @@
 #include "import/quantization.hpp"
 
-#include "import/onnx/operands.hpp"
+#include "import/operands.hpp"
 #include "import/zeros.hpp"
 #include "ir/addressing.hpp"
 
@@ -27,7 +27,7 @@ Expr alongAxis(const Expr& parameter, const Expr& x, int64_t axis)
 {
     if (elementCount(parameter.shape()) == 1)
         return parameter.reshape({});
-    const int resolved = onnx::resolveAxis(axis, x.rank());
+    const int resolved = resolveAxis(axis, x.rank());
     if (parameter.shape() != Shape{x.shape()[resolved]})
         fail(ErrorCode::BadModel, "quantisation parameters of shape {} do not fit axis {} of a {} tensor",
              toString(parameter.shape()), axis, toString(x.shape()));
@@ -41,20 +41,20 @@ Expr centered(const Expr& x, const Expr& zeroPoint)
     if (isFloat(x.dtype()) || zeroPoint.dtype() != x.dtype())
         fail(ErrorCode::BadModel, "a quantised tensor and its zero point must have one integer type, not {} and {}",
              toString(x.dtype()), toString(zeroPoint.dtype()));
-    onnx::requireBroadcastsTo(zeroPoint, x.shape());
+    requireBroadcastsTo(zeroPoint, x.shape());
     return x.cast(DType::F32) - zeroPoint.cast(DType::F32);
 }
 
 Expr Quantization::dequantize(const Expr& x) const
 {
-    onnx::requireBroadcastsTo(scale, x.shape());
+    requireBroadcastsTo(scale, x.shape());
     return centered(x, zeroPoint) * scale.cast(DType::F32);
 }
 
 Expr Quantization::quantize(const Expr& x) const
 {
-    onnx::requireBroadcastsTo(scale, x.shape());
-    onnx::requireBroadcastsTo(zeroPoint, x.shape());
+    requireBroadcastsTo(scale, x.shape());
+    requireBroadcastsTo(zeroPoint, x.shape());
     const Expr steps = (x.cast(scale.dtype()) / scale).apply(ir::Op::Round);
     return saturate(steps.cast(DType::F32) + zeroPoint.cast(DType::F32), zeroPoint.dtype());
 }
@@ -66,7 +66,7 @@ Quantization Quantization::along(const Expr& x, int64_t axis) const
 
 Quantization coveringQuantization(const Expr& x)
 {
-    const std::vector<int> axes = onnx::axesFrom(0, x.rank());
+    const std::vector<int> axes = axesFrom(0, x.rank());
     const Expr lowest = x.reduce(ir::Reduce::Kind::Min, axes).apply(ir::Op::Min, 0).reshape({});
     const Expr highest = x.reduce(ir::Reduce::Kind::Max, axes).apply(ir::Op::Max, 0).reshape({});
     const Expr scale = select(lowest < highest, (highest - lowest) / UINT8_MAX, x.scalar(1));

@@ -2,7 +2,7 @@
 // every phase as channels of its own, and those are then interleaved.
 #include "import/transposed_convolution.hpp"
 
-#include "import/onnx/operands.hpp"
+#include "import/operands.hpp"
 #include "import/zeros.hpp"
 #include "ir/addressing.hpp"
 
@@ -110,8 +110,8 @@ void checkOperands(const Expr& x, const Expr& weights, const Axes& axes, int64_t
              toString(weights.shape()), groups, toString(x.shape()));
     for (const TransposedAxis& along : axes)
     {
-        onnx::requireExtents("strides", {along.stride}, 1);
-        onnx::requireExtents("the output's shape", {along.outputSize}, 1);
+        requireExtents("strides", {along.stride}, 1);
+        requireExtents("the output's shape", {along.outputSize}, 1);
     }
 }
 
@@ -131,7 +131,7 @@ Expr transposedConvolution(const Expr& x, const Expr& weights, const std::option
         window.push_back(phaseWindow(x.shape()[2 + i], filters.shape()[2 + i], axes[i]));
     Expr phases = x.sibling(x.builder().convolution(x.value(), filters.value(), {window, groups}));
     if (bias)
-        phases = phases + onnx::perChannel(biasOfEachPhase(*bias, groups, filters.shape()[0]), phases);
+        phases = phases + perChannel(biasOfEachPhase(*bias, groups, filters.shape()[0]), phases);
 
     Expr y = interleavePhases(phases, axes, groups, channels);
     for (int i = 0; i < static_cast<int>(axes.size()); ++i)

@@ -14,7 +14,8 @@ inline void refuseUnsupported(const std::vector<std::string>& unsupported)
 {
     if (!unsupported.empty())
         fail(ErrorCode::Unsupported,
-             "the model uses what xmcl does not support: {}. Export it without these; docs/operators.md lists what "
+             "the model uses what xmcl does not support: {}. Export it without these; docs/operators.md and "
+             "docs/tflite.md list what "
              "is supported",
              fmt::join(unsupported, ", "));
 }

@@ -71,7 +71,7 @@ Value Builder::elementwise(Op op, std::vector<Value> operands)
         fail(ErrorCode::BadModel, "{} takes {} operands, not {}", info.name, info.arity, operands.size());
 
     const DType dtype = typeOf(operands.back()).dtype;
-    if (!isFloat(dtype) && info.integerExpression == nullptr)
+    if ((isFloat(dtype) ? info.floatExpression : info.integerExpression) == nullptr)
         fail(ErrorCode::Unsupported, "{} is not supported for {}", info.name, toString(dtype));
     Shape shape;
     for (std::size_t i = 0; i < operands.size(); ++i)

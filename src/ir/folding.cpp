@@ -11,6 +11,7 @@ namespace {
 
 /// Enough for arithmetic on shapes, on one number for each channel, and on a detector's anchors.
 constexpr int64_t smallElements = 1 << 16;
+constexpr int64_t largestWeights = 1 << 27;
 
 HostTensor copyView(const HostTensor& source, const View& view, const TensorType& type)
 {
@@ -119,7 +120,7 @@ std::optional<HostTensor> fold(const Primitive& primitive, const std::vector<Hos
     int64_t operandElements = 0;
     for (const HostTensor& operand : operands)
         operandElements += operand.type.elements();
-    if (type.elements() > std::max(smallElements, operandElements))
+    if (type.elements() > std::clamp(operandElements, smallElements, largestWeights))
         return std::nullopt;
     if (const auto* elementwise = std::get_if<Elementwise>(&primitive))
         return foldElementwise(elementwise->op, operands, type);

@@ -201,7 +201,8 @@ struct Opaque
     {
         /// The template defines process(), which stores all channels of one pixel. It can take fused work.
         EachPixel,
-        /// The template defines compute_tile(), which one work-group runs once and which fills `output`.
+        /// The template defines compute_tile(), which fills `output`. One work-group runs it for each of the size
+        /// named TILES, or once.
         OneGroup
     };
     /// How much local memory a OneGroup template has for each work-item, and once more for the group.

@@ -1,6 +1,7 @@
 #include "passes/schedule.hpp"
 
 #include "passes/fuse.hpp"
+#include "passes/precision.hpp"
 #include "passes/preferred_layout.hpp"
 
 #include <algorithm>
@@ -15,20 +16,12 @@ class Scheduler
 public:
     Scheduler(const Graph& graph, const Target& target)
         : graph_(graph), target_(target), launches_(fuse(graph, target.fuses)),
-          layouts_(preferredLayouts(graph, target)), keepsPrecision_(graph.size()), places_(graph.size()),
+          layouts_(preferredLayouts(graph, target)), keepsPrecision_(needsFullPrecision(graph)), places_(graph.size()),
           partsToCopy_(graph.size()), relaidCopies_(graph.size())
     {
-        // A decoder's coordinates need more digits than half precision has.
-        for (const Node& node : graph.nodes)
-            if (node.is<Opaque>())
-                for (const Value input : node.inputs)
-                    keepsPrecision_[input] = true;
         for (Value value = 0; value < graph.size(); ++value)
             if (writesPlainArray(graph[value]))
-            {
-                keepsPrecision_[value] = true;
                 layouts_[value] = {orderWithInnermost(graph[value].type.rank(), -1)};
-            }
     }
 
     Schedule run() &&

@@ -2,6 +2,7 @@
 
 #include "ir/addressing.hpp"
 #include "ir/tensor_of.hpp"
+#include "passes/fuse.hpp"
 #include "passes/rewriter.hpp"
 
 #include <algorithm>
@@ -233,6 +234,12 @@ Replacement hoistAboveView(Rewriter& graph, const Node& node)
     const Value source = moved.inputs[0];
     const TensorType& sourceType = graph[source].type;
     if (!graph.hasOneUse(node.inputs[0]) || !graph.hasOneUse(source) || sourceType.elements() != moved.type.elements())
+        return std::nullopt;
+
+    Value origin = source;
+    while (graph[origin].is<View>() || graph[origin].is<Reshape>())
+        origin = graph[origin].inputs[0];
+    if (!needsLaunch(graph[origin]))
         return std::nullopt;
 
     Node hoisted = node;

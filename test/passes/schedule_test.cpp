@@ -90,6 +90,16 @@ TEST(Schedule, TensorCoresGetPaddedHalves)
                                     TensorType{DType::F32, {1, 8, 2, 3}}));
 }
 
+TEST(Schedule, SumsThatBecomeIntegersAreNotStoredAsHalves)
+{
+    const Build build = [](Network& net) {
+        return net.elementwise(Op::Add, {net.cast(stem(net), DType::I32), net.cast(stem(net), DType::I32)});
+    };
+    const Schedule schedule = scheduleOf(build, {{}, true});
+    ASSERT_EQ(schedule.steps.size(), 2);
+    EXPECT_EQ(schedule.storages[schedule.steps[0].output.storage].type.dtype, DType::F32);
+}
+
 TEST(Schedule, ALongChainIsSplitBeforeItRunsOutOfArguments)
 {
     const Schedule schedule = scheduleOf([](Network& net) {

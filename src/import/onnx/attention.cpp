@@ -1,7 +1,7 @@
 #include "import/onnx/attention.hpp"
 
 #include "import/formulas.hpp"
-#include "import/onnx/operands.hpp"
+#include "import/operands.hpp"
 #include "ir/fail.hpp"
 
 #include <cmath>

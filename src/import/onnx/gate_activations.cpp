@@ -1,7 +1,7 @@
 #include "import/onnx/gate_activations.hpp"
 
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
+#include "import/operands.hpp"
 
 #include <algorithm>
 #include <cctype>

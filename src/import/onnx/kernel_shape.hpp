@@ -1,7 +1,7 @@
 #pragma once
 
-#include "import/onnx/operands.hpp"
 #include "import/onnx/window.hpp"
+#include "import/operands.hpp"
 
 namespace xmclrt::import::onnx {
 

@@ -1,6 +1,6 @@
 #include "import/formulas.hpp"
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
+#include "import/operands.hpp"
 
 namespace xmclrt::import::onnx {
 namespace {
@@ -14,8 +14,7 @@ Outputs relu(Node& node)
 
 Outputs leakyRelu(Node& node)
 {
-    const Expr x = node.input(0);
-    return select(x < 0, x * node.real("alpha", 0.01f), x);
+    return import::leakyRelu(node.input(0), node.real("alpha", 0.01f));
 }
 
 Outputs parametricRelu(Node& node)
@@ -54,19 +53,13 @@ Outputs hardSigmoid(Node& node)
 
 Outputs hardSwish(Node& node)
 {
-    const Expr x = node.input(0);
-    return x * clamp(x * (1.0 / 6) + 0.5, 0, 1);
+    return import::hardSwish(node.input(0));
 }
 
 Outputs swish(Node& node)
 {
     const Expr x = node.input(0);
     return x * (x * node.real("alpha", 1)).apply(Op::Sigmoid);
-}
-
-Expr exponentialLinear(const Expr& x, float alpha)
-{
-    return select(x < 0, (x.apply(Op::Exp) - 1) * alpha, x);
 }
 
 Outputs elu(Node& node)

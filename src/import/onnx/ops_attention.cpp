@@ -1,9 +1,9 @@
 // Attention, and the operators that prepare its operands, masks and caches.
 #include "import/formulas.hpp"
 #include "import/onnx/attention.hpp"
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/type_attribute.hpp"
+#include "import/operands.hpp"
 
 #include <limits>
 

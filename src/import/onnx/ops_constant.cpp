@@ -1,8 +1,8 @@
 // Operators whose result is known once the shapes are.
 #include "import/formulas.hpp"
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/type_attribute.hpp"
+#include "import/operands.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,8 @@
 // A branch is inlined and a loop is unrolled. A condition that depends on data is read back from the device.
 #include "import/onnx/limits.hpp"
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/translation.hpp"
+#include "import/operands.hpp"
 
 #include <algorithm>
 

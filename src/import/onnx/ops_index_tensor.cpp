@@ -1,7 +1,7 @@
 // Operators that read or write at the positions that another tensor gives.
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/positions.hpp"
+#include "import/operands.hpp"
 
 #include <algorithm>
 
@@ -84,7 +84,7 @@ Outputs gatherSlices(Node& node)
                                .reshape({items, elementCount(axesBetween(indices, batchAxes, indices.rank() - 1))})
                                .apply(ir::Op::Min, slicesPerItem - 1);
     return flattenAt(data, firstSliceAxis)
-        .gather(positions + countUpTo(node.builder(), items, 1) * slicesPerItem, 0)
+        .gather(positions + positionsUpTo(node.builder(), items, 1) * slicesPerItem, 0)
         .reshape(joined(axesBetween(indices, 0, indices.rank() - 1), axesBetween(data, firstSliceAxis, data.rank())));
 }
 
@@ -134,8 +134,9 @@ Outputs scatterElements(Node& node)
 Expr replaceRows(const Expr& rows, const Expr& positions, const Expr& newRows)
 {
     const int64_t count = rows.shape()[0];
-    const Expr newNumbers = countUpTo(rows.builder(), newRows.shape()[0]) + static_cast<double>(count);
-    return concat({rows, newRows}, 0).gather(countUpTo(rows.builder(), count).scatter(positions, newNumbers, {}), 0);
+    const Expr newNumbers = positionsUpTo(rows.builder(), newRows.shape()[0]) + static_cast<double>(count);
+    return concat({rows, newRows}, 0)
+        .gather(positionsUpTo(rows.builder(), count).scatter(positions, newNumbers, {}), 0);
 }
 
 Outputs scatterSlices(Node& node)
@@ -175,7 +176,7 @@ Outputs oneHot(Node& node)
     Shape shape = given.shape();
     shape.insert(shape.begin() + axis, 1);
     const Expr indices = (node.opset() < 11 ? given : countedFromStart(given, depth)).reshape(shape);
-    const Expr isHot = indices.apply(ir::Op::Equal, countUpTo(node.builder(), depth, given.rank() - axis));
+    const Expr isHot = indices.apply(ir::Op::Equal, positionsUpTo(node.builder(), depth, given.rank() - axis));
     return select(isHot, offAndOn.slice(0, 1, 1), offAndOn.slice(0, 0, 1));
 }
 
@@ -195,7 +196,7 @@ Outputs reverseSequence(Node& node)
     alongBatch[batchAxis] = x.shape()[batchAxis];
     const Expr length = given.cast(DType::I64).reshape(alongBatch);
     const int axis = static_cast<int>(timeAxis);
-    const Expr time = countUpTo(node.builder(), x.shape()[axis], x.rank() - 1 - axis);
+    const Expr time = positionsUpTo(node.builder(), x.shape()[axis], x.rank() - 1 - axis);
     return x.gatherElements(select(time < length, length - 1 - time, time).broadcast(x.shape()), axis);
 }
 

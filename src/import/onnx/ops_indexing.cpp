@@ -1,6 +1,6 @@
 // Operators that take parts of tensors, or join them.
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
+#include "import/operands.hpp"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 // Convolution, pooling, matrix products, and the layers that only training needs.
 #include "import/onnx/kernel_shape.hpp"
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/positions.hpp"
 #include "import/onnx/window.hpp"
+#include "import/operands.hpp"
 #include "ir/addressing.hpp"
 
 #include <algorithm>
@@ -74,14 +74,14 @@ Expr positionsOfMaxima(const Expr& x, const ir::Window& window, const Shape& poo
         Shape shape = maxima.shape();
         shape[axis] = pooledShape[axis];
         const Expr bestTap = maxima.gather(pixels, axis).topK(axis + 1, 1, true).reshape(shape);
-        const Expr firstTap = countUpTo(builder, shape[axis], laterAxes) * static_cast<double>(pixels.shape()[1]);
+        const Expr firstTap = positionsUpTo(builder, shape[axis], laterAxes) * static_cast<double>(pixels.shape()[1]);
         const Expr best = pixels.reshape({elementCount(pixels.shape())}).gather(firstTap + bestTap, 0);
         maxima = maxima.gatherElements(best, axis);
         positions = positions.gatherElements(best, axis) + best * static_cast<double>(strides[axis]);
     }
     for (int axis = 0; axis < firstSpatialAxis; ++axis)
         positions =
-            positions + countUpTo(builder, x.shape()[axis], rank - 1 - axis) * static_cast<double>(strides[axis]);
+            positions + positionsUpTo(builder, x.shape()[axis], rank - 1 - axis) * static_cast<double>(strides[axis]);
     return positions;
 }
 

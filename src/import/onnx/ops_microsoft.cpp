@@ -1,8 +1,8 @@
 // The fused operators that ONNX Runtime's optimiser writes.
 #include "import/formulas.hpp"
 #include "import/onnx/attention.hpp"
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
+#include "import/operands.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -1,8 +1,8 @@
 // Normalisation by statistics of the input itself. They are taken in single precision at least.
 #include "import/formulas.hpp"
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/type_attribute.hpp"
+#include "import/operands.hpp"
 
 namespace xmclrt::import::onnx {
 namespace {

@@ -1,9 +1,10 @@
 // Quantised operators. A layer dequantises its operands, works in float32, and quantises the result.
+#include "import/formulas.hpp"
 #include "import/integer_products.hpp"
 #include "import/onnx/kernel_shape.hpp"
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/type_attribute.hpp"
+#include "import/operands.hpp"
 #include "import/quantization.hpp"
 
 namespace xmclrt::import::onnx {
@@ -216,7 +217,7 @@ Expr sigmoid(Node& /*node*/, const Expr& x)
 
 Expr leakyRelu(Node& node, const Expr& x)
 {
-    return select(x < 0, x * node.real("alpha", 0.01f), x);
+    return import::leakyRelu(x, node.real("alpha", 0.01f));
 }
 
 Expr softmax(Node& node, const Expr& x)

@@ -1,9 +1,9 @@
 // RNN, GRU and LSTM, unrolled. One matmul projects the inputs of all steps, and every step is made of the same kernels.
 #include "import/onnx/gate_activations.hpp"
 #include "import/onnx/limits.hpp"
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/translation.hpp"
+#include "import/operands.hpp"
 
 #include <algorithm>
 #include <numeric>

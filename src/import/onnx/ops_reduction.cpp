@@ -2,8 +2,8 @@
 #include "import/einsum.hpp"
 #include "import/formulas.hpp"
 #include "import/fourier.hpp"
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
+#include "import/operands.hpp"
 
 #include <limits>
 #include <utility>

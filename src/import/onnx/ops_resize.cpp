@@ -1,5 +1,5 @@
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
+#include "import/operands.hpp"
 #include "import/resize_taps.hpp"
 
 #include <algorithm>

@@ -1,9 +1,9 @@
 // Operators that read an image between its pixels, or put the contents of windows back into one.
 #include "import/onnx/kernel_shape.hpp"
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/positions.hpp"
 #include "import/onnx/window.hpp"
+#include "import/operands.hpp"
 
 #include <algorithm>
 
@@ -150,7 +150,7 @@ Outputs affineGrid(Node& node)
     for (int index = 0; index < axes; ++index)
     {
         const int64_t length = size.rbegin()[index];
-        const Expr pixels = countUpTo(node.builder(), length, index + 1).cast(dtype);
+        const Expr pixels = positionsUpTo(node.builder(), length, index + 1).cast(dtype);
         const Expr fractions = alignsCorners ? pixels / static_cast<double>(std::max<int64_t>(length - 1, 1))
                                              : (pixels + 0.5) / static_cast<double>(length);
         grid = grid + column(index) * (fractions * 2 - 1);
@@ -201,10 +201,11 @@ Expr regularPoints(ir::Builder& builder, const ir::Window& window, const Shape& 
     for (int axis = 0; axis < axes; ++axis)
     {
         const ir::WindowAxis& along = window[axis];
-        const Expr coordinate = countUpTo(builder, along.size, 2 * axes - axis) * static_cast<double>(along.dilation) +
-                                countUpTo(builder, places[axis], axes - axis) * static_cast<double>(along.stride) -
-                                static_cast<double>(along.padBefore);
-        const Expr isThisAxis = countUpTo(builder, axes).apply(ir::Op::Equal, axes - 1 - axis);
+        const Expr coordinate =
+            positionsUpTo(builder, along.size, 2 * axes - axis) * static_cast<double>(along.dilation) +
+            positionsUpTo(builder, places[axis], axes - axis) * static_cast<double>(along.stride) -
+            static_cast<double>(along.padBefore);
+        const Expr isThisAxis = positionsUpTo(builder, axes).apply(ir::Op::Equal, axes - 1 - axis);
         points = select(isThisAxis, coordinate, points);
         taps *= along.size;
     }

@@ -1,7 +1,8 @@
 // Operators that choose elements by their values. Where the number chosen depends on them, only that is read back.
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/positions.hpp"
+#include "import/operands.hpp"
+#include "import/suppression.hpp"
 
 #include <algorithm>
 
@@ -60,7 +61,7 @@ Expr ranksInColumns(const Expr& keys)
     const int64_t rows = keys.shape()[0];
     const Expr order = keys.topK(0, rows, false);
     const Expr sorted = keys.gatherElements(order, 0);
-    const Expr previous = sorted.gather((countUpTo(builder, rows) - 1).apply(ir::Op::Max, 0), 0);
+    const Expr previous = sorted.gather((positionsUpTo(builder, rows) - 1).apply(ir::Op::Max, 0), 0);
     const auto equalsPrevious = [&](const Expr& x) { return x.apply(ir::Op::Equal, previous).cast(DType::I64); };
     // Only a NaN differs from itself, and only NaNs follow one.
     const Expr rises = equalsPrevious(previous) - equalsPrevious(sorted);
@@ -95,13 +96,13 @@ Outputs unique(Node& node)
     Expr inverse = ranksOfSlices(x, axis);
     const int64_t count = length == 0 ? 0 : readCount(inverse.reduce(Kind::Max, {0}), inverse) + 1;
     Expr firsts = filledWith(builder, {count}, static_cast<double>(length))
-                      .scatter(inverse, countUpTo(builder, length), {0, Kind::Min});
+                      .scatter(inverse, positionsUpTo(builder, length), {0, Kind::Min});
     const Expr zeros = filledWith(builder, {count}, 0);
     if (!node.flag("sorted", true))
     {
         const Expr order = firsts.topK(0, count, false);
         firsts = firsts.gather(order, 0);
-        inverse = zeros.scatter(order, countUpTo(builder, count), {}).gather(inverse, 0);
+        inverse = zeros.scatter(order, positionsUpTo(builder, count), {}).gather(inverse, 0);
     }
     const Expr occurrences = zeros.scatter(inverse, filledWith(builder, {length}, 1), {0, Kind::Sum});
     return std::vector{x.gather(firsts, axis), firsts, inverse, occurrences};
@@ -115,7 +116,7 @@ Expr thresholdInput(Node& node, int index, std::string_view name)
 }
 
 /// A row for each class of each image: how many boxes survive, their numbers, and then the kernel's working memory.
-Expr suppressInEachClass(Node& node, const Expr& boxes, const Expr& scores)
+Expr survivorRows(Node& node, const Expr& boxes, const Expr& scores)
 {
     const int64_t anchors = scores.shape()[2];
     const int64_t wanted = onlyInteger("max_output_boxes_per_class", node.findIntegerInput(2).value_or(Integers{0}));
@@ -124,25 +125,12 @@ Expr suppressInEachClass(Node& node, const Expr& boxes, const Expr& scores)
     if (const HostTensor* constant = node.builder().findConstant(overlapThreshold.value()))
         if (const float value = constant->toFloats()[0]; !(value >= 0 && value <= 1))
             fail(ErrorCode::BadModel, "'iou_threshold' must lie between 0 and 1, but is {}", value);
-    const Expr scoreThreshold = thresholdInput(node, 4, "score_threshold");
-
-    constexpr int64_t wordsPerCandidate = 2;
-    const Shape shape{scores.shape()[0] * scores.shape()[1], 1 + limit + wordsPerCandidate * anchors};
-    ir::Opaque suppress;
-    suppress.sources = {"vision/best_of_group.cl", "vision/greedy_suppression.cl", "vision/suppress_each_class.cl"};
-    suppress.inputNames = {"boxes", "scores", "overlap_threshold", "score_threshold"};
-    suppress.constants = {{"BOXES_ARE_CENTRED", node.flag("center_point_box")},
-                          {"HAS_SCORE_THRESHOLD", node.findInput(4).has_value()}};
-    suppress.sizes = {{"TILES", shape[0]},
-                      {"CLASSES", scores.shape()[1]},
-                      {"ANCHORS", anchors},
-                      {"LIMIT", limit},
-                      {"ROW_LENGTH", shape[1]}};
+    Suppression how{overlapThreshold, {}, limit, node.flag("center_point_box")};
+    if (node.findInput(4))
+        how.scoreThreshold = thresholdInput(node, 4, "score_threshold");
     if (limit == 0)
-        return filledWith(node.builder(), shape, 0, DType::I32);
-    return node.expr(
-        node.builder().add(suppress, {boxes.value(), scores.value(), overlapThreshold.value(), scoreThreshold.value()},
-                           {DType::I32, shape}));
+        return filledWith(node.builder(), {scores.shape()[0] * scores.shape()[1], 1}, 0, DType::I32);
+    return suppressInEachClass(boxes, scores, how);
 }
 
 Outputs nonMaxSuppression(Node& node)
@@ -154,7 +142,7 @@ Outputs nonMaxSuppression(Node& node)
         fail(ErrorCode::BadModel, "boxes of shape {} do not go with scores of shape {}", toString(boxes.shape()),
              toString(scores.shape()));
 
-    const Expr rows = suppressInEachClass(node, boxes, scores);
+    const Expr rows = survivorRows(node, boxes, scores);
     const auto [row, place] = enumerateItems(rows.slice(1, 0, 1).reshape({rows.shape()[0]}), rows);
     const Expr box =
         rows.reshape({elementCount(rows.shape())}).gather(row * static_cast<double>(rows.shape()[1]) + place + 1, 0);

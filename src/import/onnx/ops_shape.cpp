@@ -1,6 +1,6 @@
 // Operators that rearrange or repeat all of a tensor's elements.
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
+#include "import/operands.hpp"
 
 #include <fmt/format.h>
 

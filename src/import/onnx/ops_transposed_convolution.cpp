@@ -1,7 +1,7 @@
 #include "import/onnx/kernel_shape.hpp"
-#include "import/onnx/operands.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/window.hpp"
+#include "import/operands.hpp"
 #include "import/transposed_convolution.hpp"
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #include "import/onnx/positions.hpp"
 
+#include "import/formulas.hpp"
 #include "ir/addressing.hpp"
 #include "ir/fail.hpp"
 #include "ir/tensor_of.hpp"
@@ -36,13 +37,11 @@ Expr filledWith(ir::Builder& builder, const Shape& shape, double value, DType dt
     return Expr(builder, builder.scalar(value, dtype)).broadcast(shape);
 }
 
-Expr countUpTo(ir::Builder& builder, int64_t count, int trailingAxes)
+Expr positionsUpTo(ir::Builder& builder, int64_t count, int trailingAxes)
 {
-    Integers values(count);
-    std::iota(values.begin(), values.end(), 0);
     Shape shape(1 + trailingAxes, 1);
     shape.front() = count;
-    return integerConstant(builder, shape, values);
+    return countUpTo(builder, count).cast(DType::I64).reshape(shape);
 }
 
 void requirePositions(const Expr& positions, int64_t lowest, int64_t highest)
@@ -84,7 +83,7 @@ ListedItems enumerateItems(const Expr& lengths, const Expr& source)
     search.channelAxis = 1;
     const Expr list = ends.sibling(builder.add(search, {ends.value()}, {DType::I64, {items, 1}})).reshape({items});
     const Expr start = ends.gather(list, 0) - counts.gather(list, 0);
-    return {list, countUpTo(builder, items) - start.cast(DType::I64)};
+    return {list, positionsUpTo(builder, items) - start.cast(DType::I64)};
 }
 
 Expr positionsOfNonZero(const Expr& x)

@@ -9,7 +9,7 @@ namespace xmclrt::import::onnx {
 Expr integerConstant(ir::Builder& builder, Shape shape, const Integers& values);
 Expr filledWith(ir::Builder& builder, const Shape& shape, double value, DType dtype = DType::I64);
 /// Zero to `count` - 1, followed by axes of size 1 so that it broadcasts along an earlier axis.
-Expr countUpTo(ir::Builder& builder, int64_t count, int trailingAxes = 0);
+Expr positionsUpTo(ir::Builder& builder, int64_t count, int trailingAxes = 0);
 
 /// Also checks, if they are constant, that they lie from `lowest` to `highest`.
 void requirePositions(const Expr& positions, int64_t lowest, int64_t highest);

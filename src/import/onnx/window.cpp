@@ -1,22 +1,10 @@
 #include "import/onnx/window.hpp"
 
-#include "import/onnx/operands.hpp"
+#include "import/operands.hpp"
 
 #include <algorithm>
 
 namespace xmclrt::import::onnx {
-namespace {
-
-/// Pads so that the output has ceil(size / stride) elements.
-void padToSame(ir::WindowAxis& axis, int64_t size, AutoPad autoPad)
-{
-    const int64_t fromLastStartToEnd = (size - 1) % axis.stride + 1;
-    const int64_t total = std::max<int64_t>(axis.span() - fromLastStartToEnd, 0);
-    axis.padBefore = autoPad == AutoPad::SameUpper ? total / 2 : total - total / 2;
-    axis.padAfter = total - axis.padBefore;
-}
-
-} // namespace
 
 AutoPad readAutoPad(Node& node)
 {
@@ -52,7 +40,7 @@ ir::Window readWindow(Node& node, const Expr& x, const Integers& kernel)
     {
         window.push_back({kernel[i], strides[i], dilations[i], pads[i], pads[rank + i]});
         if (autoPad == AutoPad::SameUpper || autoPad == AutoPad::SameLower)
-            padToSame(window.back(), x.shape()[firstSpatialAxis + i], autoPad);
+            padToSame(window.back(), x.shape()[firstSpatialAxis + i], autoPad == AutoPad::SameUpper);
     }
     return window;
 }

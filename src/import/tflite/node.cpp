@@ -1,6 +1,6 @@
 #include "import/tflite/node.hpp"
 
-#include "import/onnx/operands.hpp"
+#include "import/operands.hpp"
 #include "import/quantization.hpp"
 
 #include <flatbuffers/flexbuffers.h>
@@ -92,14 +92,14 @@ Integers Node::integers(int index, std::optional<std::size_t> count)
         fail(ErrorCode::BadModel, "input {} must hold plain integers", index);
     Integers values = list.builder().valueOf(list.value()).toIntegers();
     const std::string name = fmt::format("input {}", index);
-    onnx::requireCount(name, values.size(), count.value_or(values.size()));
-    onnx::requireExtents(name, values, INT32_MIN);
+    requireCount(name, values.size(), count.value_or(values.size()));
+    requireExtents(name, values, INT32_MIN);
     return values;
 }
 
 int Node::axis(int64_t fileAxis, const Expr& x) const
 {
-    const int resolved = onnx::resolveAxis(fileAxis, x.rank());
+    const int resolved = resolveAxis(fileAxis, x.rank());
     return layout_ == Layout::ChannelsFirst ? channelsFirstAxes()[resolved] : resolved;
 }
 

@@ -1,17 +1,9 @@
 #pragma once
 
-#include "import/onnx/operands.hpp"
+#include "import/operands.hpp"
 #include "import/tflite/node.hpp"
 
 namespace xmclrt::import::tflite {
-
-using onnx::perChannel;
-using onnx::requireExtents;
-using onnx::requireRank;
-using onnx::requireRankAtLeast;
-using onnx::resolveAxes;
-using onnx::resolveAxis;
-using onnx::withoutAxes;
 
 /// What an operator returns: one value, or several.
 struct Outputs

@@ -86,20 +86,14 @@ Expr unitClamp(const Expr& x)
     return clamp(x, 0, 1);
 }
 
-Expr hardSwish(const Expr& x)
-{
-    return x * unitClamp(x * (1.0 / 6) + 0.5);
-}
-
 Expr exponentialLinear(const Expr& x)
 {
-    return select(x < 0, x.apply(Op::Exp) - 1, x);
+    return import::exponentialLinear(x, 1);
 }
 
 Outputs leakyRelu(Node& node)
 {
-    const Expr x = node.input(0);
-    return select(x < 0, x * node.options<schema::LeakyReluOptions>().alpha(), x);
+    return import::leakyRelu(node.input(0), node.options<schema::LeakyReluOptions>().alpha());
 }
 
 Outputs parametricRelu(Node& node)

@@ -20,7 +20,6 @@ Expr image(Node& node, int index)
     return node.input(index);
 }
 
-/// SAME gives ceil(size / stride) outputs, and puts an odd padding's larger part last.
 ir::WindowAxis padded(ir::WindowAxis axis, int64_t size, Padding padding)
 {
     requireExtents("a window's size, stride and dilation", {axis.size, axis.stride, axis.dilation}, 1);
@@ -28,9 +27,7 @@ ir::WindowAxis padded(ir::WindowAxis axis, int64_t size, Padding padding)
         return axis;
     if (padding != Padding::SAME)
         fail(ErrorCode::Unsupported, "padding {} is not supported", static_cast<int>(padding));
-    const int64_t total = std::max<int64_t>(axis.span() - 1 - (size - 1) % axis.stride, 0);
-    axis.padBefore = total / 2;
-    axis.padAfter = total - axis.padBefore;
+    padToSame(axis, size, true);
     return axis;
 }
 

@@ -1,11 +1,11 @@
-#include "import/onnx/operands.hpp"
+#include "import/operands.hpp"
 
 #include "ir/fail.hpp"
 
 #include <algorithm>
 #include <limits>
 
-namespace xmclrt::import::onnx {
+namespace xmclrt::import {
 
 int resolveAxis(int64_t axis, int rank)
 {
@@ -67,6 +67,14 @@ Expr perChannel(const Expr& vector, const Expr& x)
     return vector.reshape(shape);
 }
 
+void padToSame(ir::WindowAxis& axis, int64_t size, bool largerPartIsLast)
+{
+    const int64_t fromLastStartToEnd = (size - 1) % axis.stride + 1;
+    const int64_t total = std::max<int64_t>(axis.span() - fromLastStartToEnd, 0);
+    axis.padBefore = largerPartIsLast ? total / 2 : total - total / 2;
+    axis.padAfter = total - axis.padBefore;
+}
+
 void requireCount(std::string_view name, std::size_t count, std::size_t expected)
 {
     if (count != expected)
@@ -100,4 +108,4 @@ void requireExtents(std::string_view name, const Integers& values, int64_t lowes
             fail(ErrorCode::BadModel, "'{}' must lie between {} and {}, but has {}", name, lowest, highest, value);
 }
 
-} // namespace xmclrt::import::onnx
+} // namespace xmclrt::import

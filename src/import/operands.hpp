@@ -2,11 +2,13 @@
 #pragma once
 
 #include "import/expr.hpp"
-#include "import/onnx/proto.hpp"
 
+#include <optional>
 #include <string_view>
 
-namespace xmclrt::import::onnx {
+namespace xmclrt::import {
+
+using Integers = std::vector<int64_t>;
 
 /// Counts a negative axis from the end, and checks the range.
 int resolveAxis(int64_t axis, int rank);
@@ -23,6 +25,9 @@ Expr flattenAt(const Expr& x, int axis);
 /// Shapes a vector with one element for each channel of `x` so that it broadcasts against `x`.
 Expr perChannel(const Expr& vector, const Expr& x);
 
+/// Pads so that the output has ceil(size / stride) elements.
+void padToSame(ir::WindowAxis& axis, int64_t size, bool largerPartIsLast);
+
 void requireCount(std::string_view name, std::size_t count, std::size_t expected);
 void requireRank(const Expr& x, int rank);
 void requireRankAtLeast(const Expr& x, int rank);
@@ -30,4 +35,4 @@ void requireBroadcastsTo(const Expr& operand, const Shape& shape);
 /// Checks that each value lies between `lowest` and INT32_MAX, so that sums and products of two cannot overflow.
 void requireExtents(std::string_view name, const Integers& values, int64_t lowest);
 
-} // namespace xmclrt::import::onnx
+} // namespace xmclrt::import
