@@ -1,20 +1,13 @@
 #pragma once
 
+#include "usage_error.hpp"
 #include "xmclrt/graph.hpp"
 
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 /// Each command prints its results, and throws to fail.
 namespace xmcl_command {
-
-/// An argument whose very form is wrong. It gives exit status 2.
-class UsageError : public std::runtime_error
-{
-public:
-    using std::runtime_error::runtime_error;
-};
 
 /// The options of the commands that call the runtime. Each command takes some of them.
 struct Options

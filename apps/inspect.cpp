@@ -1,10 +1,12 @@
 #include "commands.hpp"
 #include "inputs.hpp"
 #include "json.hpp"
+#include "xmclrt/error.hpp"
 
 #include <fmt/core.h>
 
 #include <optional>
+#include <typeinfo>
 
 namespace xmcl_command {
 namespace {
@@ -17,7 +19,16 @@ struct MemoryEstimate
 {
     std::optional<MemoryNeeds> needs;
     std::string whyUnknown;
+    /// Whether that reason is missing from the model's own list: some only show once the shapes are known.
+    bool foundUnsupported = false;
 };
+
+bool isUnsupported(const std::runtime_error& error)
+{
+    // The runtime derives a type from Error to ask for an input's values, which a real run has.
+    return typeid(error) == typeid(xmclrt::Error) &&
+           static_cast<const xmclrt::Error&>(error).code() == xmclrt::ErrorCode::Unsupported;
+}
 
 /// A model that cannot run is still described, unless the user asked about a shape.
 MemoryEstimate estimate(const xmclrt::Model& model, const Options& options)
@@ -29,9 +40,9 @@ MemoryEstimate estimate(const xmclrt::Model& model, const Options& options)
     }
     catch (const std::runtime_error& error)
     {
-        if (!options.shapes.empty() && model.info().unsupported.empty())
+        if (!options.shapes.empty() && !isUnsupported(error))
             throw;
-        return {std::nullopt, error.what()};
+        return {std::nullopt, error.what(), isUnsupported(error) && model.info().unsupported.empty()};
     }
 }
 
@@ -97,10 +108,13 @@ void inspectCommand(const Options& options)
 {
     const auto model = xmclrt::Model::fromFile(options.model);
     const MemoryEstimate memory = estimate(*model, options);
+    ModelInfo info = model->info();
+    if (memory.foundUnsupported)
+        info.unsupported.push_back(memory.whyUnknown);
     if (options.json)
-        printJson(model->info(), memory);
+        printJson(info, memory);
     else
-        printText(model->info(), memory);
+        printText(info, memory);
 }
 
 } // namespace xmcl_command

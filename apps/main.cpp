@@ -97,7 +97,8 @@ int parseAndRun(int argc, char** argv)
 {
     CLI::App app("Runs neural networks on any OpenCL device.", "xmcl");
     app.set_version_flag("--version", XMCL_VERSION);
-    app.require_subcommand(1);
+    // If CLI11 required one, it would report a misspelt command as missing, without naming it.
+    app.require_subcommand(0, 1);
 #ifdef XMCL_WITH_VIDEOIO
     RunOptions runOptions;
     addRunCommand(app, runOptions);
@@ -107,6 +108,8 @@ int parseAndRun(int argc, char** argv)
     try
     {
         app.parse(argc, argv);
+        if (app.get_subcommands().empty())
+            throw CLI::RequiredError::Subcommand(1);
     }
     catch (const CLI::ParseError& error)
     {
@@ -126,6 +129,11 @@ int main(int argc, char** argv)
     try
     {
         return parseAndRun(argc, argv);
+    }
+    catch (const std::bad_alloc&)
+    {
+        std::cerr << "xmcl: out of host memory; try smaller inputs or a smaller model\n";
+        return failureStatus;
     }
     catch (const std::exception& error)
     {

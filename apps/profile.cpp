@@ -1,6 +1,7 @@
 #include "bound_graph.hpp"
 #include "files.hpp"
 #include "json.hpp"
+#include "output_paths.hpp"
 
 #include <fmt/core.h>
 
@@ -61,6 +62,7 @@ Json chromeTrace(const std::vector<LaunchProfile>& launches, const std::string& 
 
 void profileCommand(const Options& options)
 {
+    checkOutputFiles({options.traceFile}, {options.model});
     BoundGraph graph = BoundGraph::forTiming(options);
     // Profiling has a queue of its own, so all that the context's queue holds must finish first.
     graph.run();

@@ -24,7 +24,7 @@ struct RunOptions
     std::string precision = "fp32";
 };
 
-/// Throws to fail: main() prints the message and exits with status 1.
+/// Throws to fail: main() prints the message and exits with status 1, or 2 for a UsageError.
 void runCommand(const RunOptions& options);
 
 } // namespace xmcl_command

@@ -7,10 +7,12 @@
 
 namespace xmcl_command {
 
-/// A file with one JSON value a line. Its first line creates it. The name "-" stands for standard output.
+/// A file with one JSON value a line. Its first line creates it.
 class JsonLines
 {
 public:
+    static constexpr const char* standardOutput = "-";
+
     explicit JsonLines(std::string path) : path_(std::move(path)) {}
 
     /// Flushes, so that a reader can follow the file.

@@ -20,10 +20,33 @@ namespace {
 
 std::atomic<bool> interrupted = false;
 
-void stopAfterFrameOnInterrupt()
+void onInterrupt(int signal)
 {
+    // SA_RESETHAND alone would not let SIGTERM kill after a SIGINT.
+    if (interrupted.exchange(true))
+        std::raise(signal);
+}
+
+/// A signal must leave time to finish the outputs. A second one kills, since a stalled source may never return.
+void protectOutputsFromSignals()
+{
+    struct sigaction action = {};
+    action.sa_handler = onInterrupt;
+    action.sa_flags = SA_RESETHAND;
+    sigemptyset(&action.sa_mask);
     for (const int signal : {SIGINT, SIGTERM})
-        std::signal(signal, [](int) { interrupted = true; });
+        sigaction(signal, &action, nullptr);
+    // A closed pipe is then a failed write like any other.
+    std::signal(SIGPIPE, SIG_IGN);
+}
+
+void checkOutputPaths(const RunOptions& options)
+{
+    constexpr std::string_view fileScheme = "file://";
+    std::vector<std::string> inputs{options.model, options.labels};
+    for (const std::string& source : options.sources)
+        inputs.push_back(source.rfind(fileScheme, 0) == 0 ? source.substr(fileScheme.size()) : source);
+    checkOutputFiles({options.json == JsonLines::standardOutput ? "" : options.json, options.video}, inputs);
 }
 
 class Pipeline
@@ -75,7 +98,7 @@ private:
             const auto inModel = Progress::Clock::now() - start;
             // Until now Ctrl-C may end a long compilation at once, because no output exists.
             if (index == 0 && number == 0)
-                stopAfterFrameOnInterrupt();
+                protectOutputsFromSignals();
             write(index, number, frame);
             progress_.countFrame(inModel);
         }

@@ -1,5 +1,7 @@
 #include "source.hpp"
 
+#include "ffmpeg_path.hpp"
+
 #include <fmt/core.h>
 #include <opencv2/imgcodecs.hpp>
 
@@ -8,6 +10,7 @@
 #include <climits>
 #include <filesystem>
 #include <optional>
+#include <regex>
 #include <stdexcept>
 
 namespace xmcl_command {
@@ -23,14 +26,34 @@ std::optional<int> cameraIndex(const std::string& name)
     return index;
 }
 
+bool isUrl(const std::string& name)
+{
+    return name.find("://") != std::string::npos;
+}
+
+bool isSequencePattern(const std::string& name)
+{
+    return std::regex_search(name, std::regex("%[0-9]*d"));
+}
+
+bool openCapture(cv::VideoCapture& capture, const std::string& name)
+{
+    if (std::filesystem::exists(name))
+        return capture.open(pathForFFmpeg(name));
+    if (const auto camera = cameraIndex(name))
+        return capture.open(*camera);
+    // Given a missing img000.png, OpenCV would read img001.png and those after it.
+    return (isUrl(name) || isSequencePattern(name)) && capture.open(name);
+}
+
 const char* whyUnreadable(const std::string& name)
 {
     if (cameraIndex(name))
         return "no camera with that number gives frames";
-    if (name.find("://") != std::string::npos)
+    if (isUrl(name))
         return "the stream cannot be opened, or gives no frames";
     if (!std::filesystem::exists(name))
-        return "there is no such file";
+        return isSequencePattern(name) ? "no readable image matches the pattern" : "there is no such file";
     if (std::filesystem::is_directory(name))
         return "it is a folder; name the files in it";
     return "it is unreadable, damaged, or not a video or image that OpenCV can decode";
@@ -55,7 +78,7 @@ void Source::open()
         firstFrame_ = cv::imread(name_);
         declaredFrames_ = 1;
     }
-    else if (const auto camera = cameraIndex(name_); camera ? capture_.open(*camera) : capture_.open(name_))
+    else if (openCapture(capture_, name_))
     {
         capture_.read(firstFrame_);
         framesPerSecond_ = std::max(0.0, capture_.get(cv::CAP_PROP_FPS));

@@ -6,7 +6,7 @@
 
 namespace xmcl_command {
 
-/// The frames of a video file, an image, a camera or a stream.
+/// The frames of a video file, an image, numbered images, a camera or a stream.
 class Source
 {
 public:

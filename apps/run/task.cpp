@@ -2,6 +2,7 @@
 
 #include "drawing.hpp"
 #include "labels.hpp"
+#include "usage_error.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -88,7 +89,7 @@ public:
     explicit ClassificationTask(const RunOptions& options)
     {
         if (options.score || options.nms)
-            throw std::runtime_error(
+            throw UsageError(
                 fmt::format("--score and --nms are for detectors, and the preset '{}' classifies", options.preset));
         const auto params = commonParams<cv::xmcl::ClassifierParams>(options);
         classifier_ = cv::xmcl::Classifier::create(cv::xmcl::readModel(options.model), params);

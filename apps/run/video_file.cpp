@@ -1,5 +1,6 @@
 #include "video_file.hpp"
 
+#include "ffmpeg_path.hpp"
 #include "files.hpp"
 
 #include <fmt/core.h>
@@ -42,10 +43,26 @@ cv::Mat letterboxed(const cv::Mat& frame, cv::Size size)
     return result;
 }
 
+cv::Size evenSize(cv::Size size)
+{
+    return {size.width + size.width % 2, size.height + size.height % 2};
+}
+
+/// VideoWriter would drop the last row or column of an odd size.
+cv::Mat paddedToEvenSize(const cv::Mat& frame)
+{
+    const cv::Size padding = evenSize(frame.size()) - frame.size();
+    if (padding == cv::Size())
+        return frame;
+    cv::Mat padded;
+    cv::copyMakeBorder(frame, padded, 0, padding.height, 0, padding.width, cv::BORDER_REPLICATE);
+    return padded;
+}
+
 int64_t countFrames(const std::string& path)
 {
     constexpr int undecodedPackets = -1;
-    cv::VideoCapture capture(path, cv::CAP_FFMPEG, {cv::CAP_PROP_FORMAT, undecodedPackets});
+    cv::VideoCapture capture(pathForFFmpeg(path), cv::CAP_FFMPEG, {cv::CAP_PROP_FORMAT, undecodedPackets});
     int64_t frames = 0;
     while (capture.grab())
         ++frames;
@@ -76,11 +93,11 @@ void VideoFile::write(const cv::Mat& frame, double framesPerSecond)
     {
         size_ = frame.size();
         const double rate = framesPerSecond > 0 ? framesPerSecond : kDefaultFramesPerSecond;
-        if (!writer_.open(path_, cv::CAP_FFMPEG, *codec_, rate, size_))
+        if (!writer_.open(pathForFFmpeg(path_), cv::CAP_FFMPEG, *codec_, rate, evenSize(size_)))
             throw std::runtime_error(fmt::format("cannot write '{}' as a video of {}x{} at {:g} frames per second",
                                                  path_, size_.width, size_.height, rate));
     }
-    writer_.write(frame.size() == size_ ? frame : letterboxed(frame, size_));
+    writer_.write(paddedToEvenSize(frame.size() == size_ ? frame : letterboxed(frame, size_)));
     ++frames_;
 }
 

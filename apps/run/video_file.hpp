@@ -16,9 +16,9 @@ public:
 
     bool isImage() const { return !codec_; }
 
-    /// The first frame sets the size and the rate. A frame of another size is letterboxed.
+    /// The first frame sets the rate, and the size, which is padded to be even. A frame of another size is letterboxed.
     void write(const cv::Mat& frame, double framesPerSecond);
-    /// Throws if any frame did not reach the file.
+    /// Throws if any frame did not reach the file. The destructor also finishes the file, without that check.
     void close();
 
 private:

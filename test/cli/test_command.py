@@ -88,6 +88,30 @@ def test_unsupported_operators_are_listed_together() -> None:
         assert "Second" in text
 
 
+def test_inspect_lists_what_only_lowering_finds_unsupported() -> None:
+    pool = "MaxPool<kernel_shape = [1]>(x)"
+    save_model("pool.onnx", f"g (float[1,3,4] x) => (int64[1,3,4] indices) {{ y, indices = {pool} }}")
+    for shape in (), ("--shape", "x=1x3x4"):
+        [reason] = json.loads(xmcl("inspect", "pool.onnx", "--json", *shape))["unsupported"]
+        assert "MaxPool" in reason and "indices" in reason
+
+
+def test_inspect_accepts_a_shape_that_an_input_decides() -> None:
+    save_model("reshape.onnx", "g (float[4] x, int64[2] shape) => (float[H,W] y) { y = Reshape(x, shape) }")
+    assert "unsupported: none" in xmcl("inspect", "reshape.onnx")
+
+
+@pytest.mark.parametrize(
+    "command", ["profile model.onnx --trace ./model.onnx", "infer model.onnx --input x=out/1.npy --output out"]
+)
+def test_no_input_is_overwritten(command: str) -> None:
+    Path("out").mkdir()
+    np.save("out/1.npy", INPUT)
+    before = {path: path.read_bytes() for path in Path().rglob("*.*")}
+    assert "would overwrite" in xmcl(*command.split(), status=1)
+    assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
+
+
 def test_devices_agrees_with_clinfo() -> None:
     script = Path(__file__).with_name("compare_with_clinfo.py")
     assert subprocess.run([sys.executable, script, XMCL]).returncode == 0
@@ -130,6 +154,7 @@ def test_a_wrong_input_is_shown_beside_the_right_one(array: np.ndarray, given: s
     ("command", "status", "cause"),
     [
         ("", 2, "subcommand"),
+        ("frob", 2, "frob"),
         ("bench", 2, "model"),
         ("bench model.onnx --precision int4", 2, "int4"),
         ("bench model.onnx --shape 1x3x4", 2, "name of an input"),
@@ -141,7 +166,8 @@ def test_a_wrong_input_is_shown_beside_the_right_one(array: np.ndarray, given: s
         ("infer model.onnx --input x=x.npy", 2, "--output"),
         ("infer model.onnx --output out", 1, "--input x=FILE.npy"),
         ("infer model.onnx --input x=model.onnx --output out", 1, "not a .npy file"),
-        ("infer model.onnx --input x=x.npy --output x.npy", 1, "x.npy"),
+        ("infer model.onnx --input x=x.npy --output x.npy", 1, "'x.npy' must be a folder"),
+        ("infer model.onnx --input x=x.npy --output x.npy/out", 1, "x.npy' is a file"),
         ("profile model.onnx --trace nowhere/trace.json", 1, "nowhere/trace.json"),
     ],
 )

@@ -1,5 +1,6 @@
 """`xmcl run` as a user meets it, with a classifier that names a frame's strongest colour."""
 
+import os
 import resource
 import signal
 import subprocess
@@ -56,6 +57,30 @@ def test_the_video_holds_every_frame_at_the_first_size(name: str) -> None:
     assert cv2.VideoCapture(name).get(cv2.CAP_PROP_FPS) == 10
 
 
+def test_an_odd_size_is_padded() -> None:
+    run(*COLOURS, "photo.PNG", "--video", "out.mp4")
+    assert shapes_in("out.mp4") == [(92, 76, 3)]
+
+
+def test_only_a_pattern_reads_numbered_images() -> None:
+    for name in "img001.png", "img002.png":
+        Path(name).symlink_to("photo.PNG")
+    assert "no such file" in run(*COLOURS, "img000.png", status=1).stderr
+    assert len(parse_lines(run(*COLOURS, "img%03d.png", "--json", "-").stdout)) == 2
+
+
+def test_a_colon_in_a_file_name_is_no_protocol() -> None:
+    run(*COLOURS, "clip.avi", "--video", "cam-12:30.mp4")
+    source = Path("cam-12:30.mp4").read_bytes()
+    run(*COLOURS, "cam-12:30.mp4", "--video", "file:cam-12:30.mp4")
+    assert len(shapes_in(os.path.abspath("file:cam-12:30.mp4"))) == 3
+    assert Path("cam-12:30.mp4").read_bytes() == source
+
+
+def test_a_threshold_for_a_classifier_is_wrong_usage() -> None:
+    assert "for detectors" in run(*COLOURS, "clip.avi", "--score", "0.5", status=2).stderr
+
+
 def test_an_image_is_annotated_as_an_image() -> None:
     run(*COLOURS, "photo.PNG", "--video", "out.PNG")
     changed = (cv2.imread("out.PNG") != cv2.imread("photo.PNG")).any(axis=2)
@@ -79,7 +104,7 @@ def test_labels_stay_text() -> None:
         ([*COLOURS, "."], "folder"),
         ([*COLOURS, "clip.avi", "--labels", "missing.txt"], "missing.txt"),
         ([*COLOURS, "clip.avi", "--labels", "photo.PNG"], "not UTF-8 text"),
-        ([*COLOURS, "clip.avi", "--nms", "0.5"], "for detectors"),
+        ([*COLOURS, "img%03d.png"], "matches the pattern"),
         ([*COLOURS, "clip.avi", "--device", "no such device"], "no such device"),
     ],
 )
@@ -140,3 +165,34 @@ def test_ctrl_c_finishes_the_files() -> None:
         process.send_signal(signal.SIGINT)
     assert process.returncode == 0
     assert 0 < len(parse_lines(lines.read_text())) == len(shapes_in("out.mp4")) < 40_000
+
+
+@pytest.mark.parametrize("second", [signal.SIGINT, signal.SIGTERM])
+def test_a_second_signal_ends_a_stalled_run(second: signal.Signals) -> None:
+    frames = 100
+    write_video("long.avi", [RED] * frames)
+    os.mkfifo("stalled.avi")
+    command = [XMCL, "run", *COLOURS, "stalled.avi", "--json", "-"]
+    # Open for reading too, so that opening does not wait for xmcl.
+    with open("stalled.avi", "r+b", buffering=0) as fifo, subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            whole = Path("long.avi").read_bytes()
+            fifo.write(whole[: whole.rindex(b"idx1")])
+            assert all(process.stdout.readline() for _ in range(frames))
+            time.sleep(0.1)
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.1)
+            process.send_signal(second)
+            assert process.wait(timeout=10) == -second
+        finally:
+            process.kill()
+
+
+def test_a_closed_pipe_still_finishes_the_video() -> None:
+    write_video("long.avi", [RED] * 2000)
+    command = [XMCL, "run", *COLOURS, "long.avi", "--json", "-", "--video", "out.mp4"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+    assert process.returncode == 1
+    assert 0 < len(shapes_in("out.mp4")) < 2000

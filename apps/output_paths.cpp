@@ -19,25 +19,28 @@ bool isSameFile(const fs::path& output, const fs::path& other)
            (!other.empty() && fs::absolute(output).lexically_normal() == fs::absolute(other).lexically_normal());
 }
 
+[[noreturn]] void failToWrite(const fs::path& output, int reason)
+{
+    throw std::system_error(reason, std::generic_category(), fmt::format("cannot write '{}'", output.string()));
+}
+
 void requireWritable(const fs::path& path)
 {
-    const std::string failure = fmt::format("cannot write '{}'", path.string());
     if (fs::is_directory(path))
-        throw std::system_error(std::make_error_code(std::errc::is_a_directory), failure);
+        failToWrite(path, EISDIR);
     const fs::path existing = fs::exists(path) ? path : fs::absolute(path).parent_path();
     if (access(existing.c_str(), W_OK) != 0)
-        throw std::system_error(errno, std::generic_category(), failure);
+        failToWrite(path, errno);
 }
 
 } // namespace
 
-void checkOutputPaths(const RunOptions& options)
+void checkOutputFiles(const std::vector<std::string>& outputs, std::vector<std::string> inputs)
 {
-    std::vector<std::string> inUse = options.sources;
-    inUse.insert(inUse.end(), {options.model, options.labels});
-    for (const std::string& output : {options.json, options.video})
+    std::vector<std::string> inUse = std::move(inputs);
+    for (const std::string& output : outputs)
     {
-        if (output.empty() || output == "-")
+        if (output.empty())
             continue;
         for (const std::string& other : inUse)
             if (isSameFile(output, other))
@@ -46,6 +49,18 @@ void checkOutputPaths(const RunOptions& options)
         requireWritable(output);
         inUse.push_back(output);
     }
+}
+
+void checkOutputFolder(const std::string& folder)
+{
+    fs::path existing = fs::current_path() / folder;
+    while (!fs::exists(existing))
+        existing = existing.parent_path();
+    if (!fs::is_directory(existing))
+        throw std::runtime_error(
+            fmt::format("the output '{}' must be a folder, but '{}' is a file", folder, existing.string()));
+    if (access(existing.c_str(), W_OK) != 0)
+        failToWrite(folder, errno);
 }
 
 } // namespace xmcl_command
