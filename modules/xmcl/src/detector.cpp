@@ -7,6 +7,7 @@
 namespace cv::xmcl {
 namespace {
 
+/// The runtime's own check comes only with the first frame, and cannot name the field.
 float checkedThreshold(float value, const char* name)
 {
     if (!(value >= 0 && value <= 1))

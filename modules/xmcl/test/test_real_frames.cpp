@@ -1,5 +1,5 @@
-// Published detectors on real frames, against boxes from OpenCV and ONNX Runtime. It needs no video library:
-// test/pipeline/host_pipeline.py writes the frames and the boxes into the folder that XMCL_TEST_FRAMES names.
+// Published detectors on real frames, against boxes and keypoints from OpenCV and ONNX Runtime. It needs no video
+// library: test/pipeline/host_pipeline.py writes the frames and the boxes into the folder that XMCL_TEST_FRAMES names.
 #include "test_precomp.hpp"
 
 #include "test_data.hpp"
@@ -27,14 +27,23 @@ std::vector<Detection> readDetections(const FileNode& entries)
         entry["box"] >> detection.box;
         entry["score"] >> detection.score;
         entry["class"] >> detection.classId;
+        for (const FileNode& point : entry["keypoints"])
+            point >> detection.keypoints.emplace_back();
     }
     return detections;
 }
 
+std::vector<Point2f> cornersAndKeypoints(const Detection& detection)
+{
+    std::vector<Point2f> points{detection.box.tl(), detection.box.br()};
+    points.insert(points.end(), detection.keypoints.begin(), detection.keypoints.end());
+    return points;
+}
+
 bool agree(const Detection& a, const Detection& b)
 {
-    const Vec4d edges(a.box.x - b.box.x, a.box.y - b.box.y, a.box.br().x - b.box.br().x, a.box.br().y - b.box.br().y);
-    return a.classId == b.classId && std::abs(a.score - b.score) <= 0.05 && cv::norm(edges, NORM_INF) <= 3;
+    return a.classId == b.classId && std::abs(a.score - b.score) <= 0.05 && a.keypoints.size() == b.keypoints.size() &&
+           cv::norm(cornersAndKeypoints(a), cornersAndKeypoints(b), NORM_INF) <= 3;
 }
 
 struct Agreement
