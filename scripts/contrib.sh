@@ -7,15 +7,26 @@ source "$(dirname "$0")/setup.sh"
 opencv_source=$build/opencv-source
 opencv_build=$build/contrib
 
+# Prints a deb-src line for each mirror of Debian 12 that apt has a list from, whatever the sources call the release.
+debian_sources() {
+    # shellcheck disable=SC2016 # apt expands the fields.
+    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' \
+        'Created-By: Packages' 'Origin: Debian' 'Codename: bookworm' 'Component: main' | sort --unique
+}
+
 # Takes Debian's source package from the mirror that this machine uses, and leaves its apt settings alone.
 fetch_opencv() (
-    local work=$build/opencv-download
+    local work=$build/opencv-download sources
+    [[ -n $(debian_sources) ]] || as_root apt-get update
+    sources=$(debian_sources)
+    if [[ -z $sources ]]; then
+        echo "apt has no source for Debian 12's main component, from which OpenCV's source comes. Add one." >&2
+        return 1
+    fi
     rm -rf "$work"
     mkdir -p "$work/lists/partial" "$work/sources"
     cd "$work"
-    # shellcheck disable=SC2016 # apt expands the fields.
-    apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) main' \
-        'Created-By: Packages' 'Release: bookworm' 'Component: main' | sort --unique >sources/debian.list
+    echo "$sources" >sources/debian.list
     local options=(-o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$work/sources"
         -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work")
     apt-get "${options[@]}" update
@@ -26,7 +37,8 @@ fetch_opencv() (
 
 install_runtime_packages
 install_packages dpkg-dev pkg-config zlib1g-dev libjpeg-dev libpng-dev libavcodec-dev libavformat-dev libswscale-dev \
-    python3-dev python3-numpy opencv-doc
+    python3-dev python3-numpy
+install_opencv_data
 [[ -d $opencv_source ]] || fetch_opencv
 
 # What xmcl does not use is off, to keep the build to a few minutes.

@@ -13,7 +13,6 @@ fi
 
 xmcl=$build/bin/xmcl
 demo=$build/demo
-opencv_data=/usr/share/doc/opencv-doc/examples/data
 
 # Tells the families apart by their outputs. `xmcl run` explains if the choice does not fit.
 preset_for() {
@@ -22,7 +21,8 @@ preset_for() {
 }
 
 "$root/scripts/build.sh" -DXMCL_WITH_OPENCV=ON -DXMCL_WITH_VIDEOIO=ON
-install_packages jq opencv-doc
+install_packages jq
+install_opencv_data
 mkdir -p "$demo"
 
 model=${1:-$demo/resnet18.onnx}

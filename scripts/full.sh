@@ -3,11 +3,13 @@
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
-# Usage: build_and_test NAME [CMAKE_OPTION]...
-build_and_test() {
+command_tests=$root/test/cli
+network_tests=$root/test/oracle/test_networks.py
+
+# Usage: build_variant NAME [CMAKE_OPTION]...
+build_variant() {
     configure "$root" "$build/$1" "${@:2}"
     cmake --build "$build/$1"
-    run_tests "$build/$1"
 }
 
 # Usage: refuse_libraries NAME REGEX. Fails if a program of that build loads a library that matches.
@@ -20,14 +22,25 @@ refuse_libraries() {
     fi
 }
 
-# Usage: test_on_conda_driver PACKAGE [LIBRARY_FOLDER_IN_PACKAGE]...
-test_on_conda_driver() (
+# Usage: install_from_conda_forge FOLDER PACKAGE...
+install_from_conda_forge() {
+    local record=$1/xmcl-packages.txt packages=${*:2}
+    if [[ -f $record && $(<"$record") == "$packages" ]]; then
+        return
+    fi
     if ! command -v micromamba >/dev/null; then
-        echo "This step needs micromamba on the PATH, to install $1 from conda-forge." >&2
+        echo "This step needs micromamba on the PATH, to install $packages from conda-forge." >&2
         return 1
     fi
+    rm -rf "$1"
+    micromamba create --yes --quiet --prefix "$1" --channel conda-forge "${@:2}"
+    echo "$packages" >"$record"
+}
+
+# Usage: test_on_conda_driver PACKAGE [LIBRARY_FOLDER_IN_PACKAGE]...
+test_on_conda_driver() (
     local prefix=$build/drivers/$1
-    [[ -d $prefix/etc/OpenCL/vendors ]] || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$1"
+    install_from_conda_forge "$prefix" "$1"
     "$root/scripts/build.sh"
 
     export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors
@@ -35,20 +48,27 @@ test_on_conda_driver() (
         export LD_LIBRARY_PATH=$prefix/$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     done
     "$build/bin/xmcl" devices
-    run_tests "$build"
+    run_tests "$build" "$command_tests" "$network_tests"
 )
 
 step_slow_tests() {
+    # PyPI's PyTorch would bring gigabytes of CUDA libraries.
+    local environment=$build/torch
+    install_from_conda_forge "$environment" python=3.11 pip pytorch-cpu torchvision
+    pip_install "$environment" requirements.txt
+    # Its tests would only skip if it failed to load.
+    "$environment/bin/python" -c 'import torchvision'
     "$root/scripts/build.sh"
-    XMCL_BIN=$build/bin/xmcl "$venv/bin/pytest" --quiet -m slow "$root/test"
+    XMCL_BIN=$build/bin/xmcl "$environment/bin/pytest" --quiet -m slow "$root/test"
 }
 
 step_sanitizers() {
-    LSAN_OPTIONS=suppressions=$root/test/support/driver_leaks.txt:print_suppressions=0 \
-        UBSAN_OPTIONS=print_stacktrace=1 \
-        build_and_test sanitizers -DXMCL_BUILD_PERF=OFF -DXMCL_BUILD_SAMPLES=OFF \
+    build_variant sanitizers -DXMCL_BUILD_PERF=OFF -DXMCL_BUILD_SAMPLES=OFF \
         -DCMAKE_CXX_FLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS' \
         -DCMAKE_CXX_FLAGS_RELEASE='-O1 -g1 -fno-omit-frame-pointer'
+    LSAN_OPTIONS=suppressions=$root/test/support/driver_leaks.txt:print_suppressions=0 \
+        UBSAN_OPTIONS=print_stacktrace=1 \
+        run_tests "$build/sanitizers" "$command_tests" "$network_tests"
 }
 
 step_pocl() {
@@ -60,13 +80,15 @@ step_intel() {
 }
 
 step_no_videoio() {
-    build_and_test no_videoio -DXMCL_WITH_VIDEOIO=OFF
+    build_variant no_videoio -DXMCL_WITH_VIDEOIO=OFF
     refuse_libraries no_videoio 'libopencv_(videoio|imgcodecs)'
+    run_tests "$build/no_videoio" "$command_tests"
 }
 
 step_runtime_only() {
-    build_and_test runtime_only -DXMCL_WITH_OPENCV=OFF
+    build_variant runtime_only -DXMCL_WITH_OPENCV=OFF
     refuse_libraries runtime_only libopencv
+    run_tests "$build/runtime_only" "$command_tests"
 }
 
 known=(slow_tests sanitizers pocl intel no_videoio runtime_only)

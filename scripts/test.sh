@@ -22,6 +22,6 @@ run_under_oclgrind() {
 "$root/scripts/build.sh"
 install_test_packages
 install_packages oclgrind
-run_tests "$build"
+run_tests "$build" "$root/test"
 run_under_oclgrind xmcl_test_runtime '*PortableGpu*'
 run_under_oclgrind opencv_test_xmcl '*ClassifierScores*:*DetectorHead.decodes*:*ImageChannels*:*ImageFit*'
