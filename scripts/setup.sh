@@ -77,6 +77,6 @@ install_test_packages() {
 
 # Usage: run_tests BUILD_FOLDER PYTHON_TEST_PATH... Runs all the C++ tests, and the Python tests at those paths.
 run_tests() {
-    GTEST_BRIEF=1 ctest --test-dir "$1" --parallel "$(nproc)" --verbose --no-tests=error
-    XMCL_BIN=$1/bin/xmcl "$venv/bin/pytest" --quiet "${@:2}"
+    GTEST_BRIEF=1 ctest --test-dir "$1" --parallel "$(nproc)" --verbose --no-tests=error &&
+        XMCL_BIN=$1/bin/xmcl "$venv/bin/pytest" --quiet "${@:2}"
 }

@@ -22,6 +22,14 @@ run_under_oclgrind() {
 "$root/scripts/build.sh"
 install_test_packages
 install_packages oclgrind
-run_tests "$build" "$root/test"
-run_under_oclgrind xmcl_test_runtime '*PortableGpu*'
-run_under_oclgrind opencv_test_xmcl '*ClassifierScores*:*DetectorHead.decodes*:*ImageChannels*:*ImageFit*'
+
+# Oclgrind takes the portable GPU kernels, on one core, while the driver compiles its own on the other.
+(
+    run_under_oclgrind xmcl_test_runtime '*PortableGpu*'
+    run_under_oclgrind opencv_test_xmcl '*ClassifierScores*:*DetectorHead.decodes*:*ImageChannels*:*ImageFit*'
+) >"$build/oclgrind.log" 2>&1 &
+status=0
+GTEST_FILTER='-*PortableGpu*' run_tests "$build" "$root/test" || status=$?
+wait $! || status=$?
+cat "$build/oclgrind.log"
+exit "$status"

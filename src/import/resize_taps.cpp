@@ -89,7 +89,8 @@ bool isInside(double position, const ResizedAxis& axis)
 
 void appendFilter(ir::Resample::Axis& taps, double coordinate, const ResizedAxis& axis, const ResizeMethod& method)
 {
-    const double first = std::floor(coordinate) - (taps.tapsPerOutput / 2 - 1);
+    const int tapsBefore = taps.tapsPerOutput / 2 - 1;
+    const double first = std::floor(coordinate) - tapsBefore;
     std::vector<double> weights;
     for (int tap = 0; tap < taps.tapsPerOutput; ++tap)
     {
