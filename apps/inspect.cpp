@@ -1,11 +1,11 @@
 #include "commands.hpp"
 #include "inputs.hpp"
 #include "json.hpp"
+#include "xmclrt/error.hpp"
 
 #include <fmt/core.h>
 
 #include <optional>
-
 namespace xmcl_command {
 namespace {
 
@@ -17,7 +17,15 @@ struct MemoryEstimate
 {
     std::optional<MemoryNeeds> needs;
     std::string whyUnknown;
+    /// Whether that reason is missing from the model's own list: some only show once the shapes are known.
+    bool foundUnsupported = false;
 };
+
+bool isUnsupported(const std::runtime_error& error)
+{
+    const auto* own = dynamic_cast<const xmclrt::Error*>(&error);
+    return own != nullptr && own->code() == xmclrt::ErrorCode::Unsupported;
+}
 
 /// A model that cannot run is still described, unless the user asked about a shape.
 MemoryEstimate estimate(const xmclrt::Model& model, const Options& options)
@@ -29,9 +37,9 @@ MemoryEstimate estimate(const xmclrt::Model& model, const Options& options)
     }
     catch (const std::runtime_error& error)
     {
-        if (!options.shapes.empty() && model.info().unsupported.empty())
+        if (!options.shapes.empty() && !isUnsupported(error))
             throw;
-        return {std::nullopt, error.what()};
+        return {std::nullopt, error.what(), isUnsupported(error) && model.info().unsupported.empty()};
     }
 }
 
@@ -102,10 +110,13 @@ void inspectCommand(const Options& options)
 {
     const auto model = xmclrt::Model::fromFile(options.model);
     const MemoryEstimate memory = estimate(*model, options);
+    ModelInfo info = model->info();
+    if (memory.foundUnsupported)
+        info.unsupported.push_back(memory.whyUnknown);
     if (options.json)
-        printJson(model->info(), memory);
+        printJson(info, memory);
     else
-        printText(model->info(), memory);
+        printText(info, memory);
 }
 
 } // namespace xmcl_command
