@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <optional>
+
 namespace xmcl_command {
 namespace {
 

@@ -7,6 +7,8 @@ function(xmcl_add_test_binary name)
   add_executable(${name} ${ARGN})
   target_include_directories(${name} PRIVATE . support)
   target_link_libraries(${name} PRIVATE xmcl_test_layer GTest::gmock GTest::gtest_main)
+  # Test code takes long to optimise, and gains nothing by it.
+  target_compile_options(${name} PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "OPENCL_LAYERS=$<TARGET_FILE:xmcl_test_layer>")
 endfunction()

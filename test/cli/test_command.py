@@ -89,11 +89,10 @@ def test_unsupported_operators_are_listed_together() -> None:
 
 
 def test_inspect_lists_what_only_lowering_finds_unsupported() -> None:
-    pool = "MaxPool<kernel_shape = [1]>(x)"
-    save_model("pool.onnx", f"g (float[1,3,4] x) => (int64[1,3,4] indices) {{ y, indices = {pool} }}")
+    save_model("root.onnx", "g (int32[1,3,4] x) => (int32[1,3,4] y) { y = Sqrt(x) }")
     for shape in (), ("--shape", "x=1x3x4"):
-        [reason] = json.loads(xmcl("inspect", "pool.onnx", "--json", *shape))["unsupported"]
-        assert "MaxPool" in reason and "indices" in reason
+        [reason] = json.loads(xmcl("inspect", "root.onnx", "--json", *shape))["unsupported"]
+        assert "Sqrt" in reason and "int32" in reason
 
 
 def test_inspect_accepts_a_shape_that_an_input_decides() -> None:

@@ -2,7 +2,7 @@
 
 import re
 import tarfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -16,11 +16,11 @@ from onnx import numpy_helper
 from model_tools.command import CommandError, Xmcl
 from model_tools.reference import reference_outputs
 
-FEWEST_PASSES_IN_SAMPLE = 83
-FEWEST_PASSES = 746
+# Of the cases that in-scope.txt names, this many may be refused.
+MOST_REFUSALS = 0
 
 PASSED, REFUSED = "passed", "refused"
-CLEAR_REFUSAL = re.compile(r"does not support|is not supported|is needed before the model runs")
+CLEAR_REFUSAL = re.compile(r"does not support|is not supported")
 
 # These align the corners of a fractional output size. ONNX 1.24's reference implementation and ONNX Runtime align
 # those of the actual output, so the latter's answers are expected here.
@@ -89,24 +89,26 @@ def run_case(xmcl: Xmcl, case: Path) -> str:
     return PASSED
 
 
-def check_cases(xmcl: Xmcl, workers: ThreadPoolExecutor, cases: list[Path], fewest_passes: int) -> None:
-    outcomes = Counter(workers.map(partial(run_case, xmcl), cases))
-    passed, refused = outcomes.pop(PASSED, 0), outcomes.pop(REFUSED, 0)
-    print(f"Of {len(cases)} cases, {passed} passed and {refused} were refused.")
-    if outcomes:
-        pytest.fail("\n".join(outcomes), pytrace=False)
-    assert passed >= fewest_passes
+def check_cases(xmcl: Xmcl, workers: ThreadPoolExecutor, cases: list[Path]) -> None:
+    in_scope = set(data_file("onnx-node-tests/in-scope.txt").read_text().split())
+    outcomes = dict(zip((case.name for case in cases), workers.map(partial(run_case, xmcl), cases), strict=True))
+    wanted = [outcome for name, outcome in outcomes.items() if name in in_scope]
+    print(f"Of {len(wanted)} cases in scope, {wanted.count(PASSED)} passed.")
+    if wrong := [outcome for outcome in outcomes.values() if outcome not in (PASSED, REFUSED)]:
+        pytest.fail("\n".join(wrong), pytrace=False)
+    refused = [name for name, outcome in outcomes.items() if name in in_scope and outcome == REFUSED]
+    assert len(refused) <= MOST_REFUSALS, refused
 
 
-def test_one_case_of_each_operator(xmcl: Xmcl, workers: ThreadPoolExecutor, cases: list[Path]) -> None:
+def test_a_case_of_every_other_operator(xmcl: Xmcl, workers: ThreadPoolExecutor, cases: list[Path]) -> None:
     by_operator = defaultdict(list)
     for case in cases:
         nodes = onnx.load(case / "model.onnx").graph.node
         if len(nodes) == 1:
             by_operator[nodes[0].op_type].append(case)
-    check_cases(xmcl, workers, [group[len(group) // 2] for group in by_operator.values()], FEWEST_PASSES_IN_SAMPLE)
+    check_cases(xmcl, workers, [group[len(group) // 2] for group in by_operator.values()][::2])
 
 
 @pytest.mark.slow
 def test_every_case(xmcl: Xmcl, workers: ThreadPoolExecutor, cases: list[Path]) -> None:
-    check_cases(xmcl, workers, cases, FEWEST_PASSES)
+    check_cases(xmcl, workers, cases)
