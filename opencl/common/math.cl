@@ -36,7 +36,5 @@ INLINE WIDE(float) exp_float(WIDE(float) x)
 
 INLINE WIDE(float) sigmoid_float(WIDE(float) x)
 {
-    const WIDE(float) divisor = 1.0f + exp_float(-x);
-    // A GPU's correctly rounded division takes many instructions.
-    return IS_CPU ? 1.0f / divisor : native_recip(divisor);
+    return 1.0f / (1.0f + exp_float(-x));
 }

@@ -12,11 +12,13 @@ from model_tools.command import Xmcl
 ERROR_BOUNDS = {"fp32": 1e-4, "fp16": 2e-2}
 
 
-def open_session(model: Path | bytes, threads: int = 0) -> onnxruntime.InferenceSession:
+def open_session(model: Path | bytes, threads: int = 0, optimizes: bool = True) -> onnxruntime.InferenceSession:
     """On the CPU. Zero threads leaves their number to ONNX Runtime."""
     errors_only = 3
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    if not optimizes:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = errors_only
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 

@@ -6,7 +6,6 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 #include <numeric>
@@ -144,29 +143,25 @@ private:
     std::optional<EntryPoints> calls_;
 };
 
-using TrialBytes = std::array<unsigned char, 64>;
-
 /// Whether bytes written through a map reach the driver's side of a small allocation.
-bool bufferWorks(const SvmFunctions& svm, cl_command_queue queue, SvmKind kind)
+bool works(const SvmFunctions& svm, cl_command_queue queue, SvmKind kind)
 {
-    TrialBytes written{};
-    TrialBytes seen{};
+    std::array<unsigned char, 64> written{};
+    std::array<unsigned char, 64> seen{};
     std::iota(written.begin(), written.end(), 1);
-    const std::shared_ptr<void> block(svm.allocate(written.size(), kind), [&](void* memory) { svm.free(memory); });
-    svm.map(queue, block.get(), written.size(), SvmAccess::Overwrite);
-    std::memcpy(block.get(), written.data(), written.size());
-    svm.unmap(queue, block.get());
-    svm.copy(queue, seen.data(), block.get(), seen.size());
+    try
+    {
+        const std::shared_ptr<void> block(svm.allocate(written.size(), kind), [&](void* memory) { svm.free(memory); });
+        svm.map(queue, block.get(), written.size(), SvmAccess::Overwrite);
+        std::memcpy(block.get(), written.data(), written.size());
+        svm.unmap(queue, block.get());
+        svm.copy(queue, seen.data(), block.get(), seen.size());
+    }
+    catch (const Error&)
+    {
+        return false;
+    }
     return seen == written;
-}
-
-/// Whether the device can fill ordinary memory. A copy would prove nothing: any driver takes host pointers for that.
-bool hostMemoryWorks(const SvmFunctions& svm, cl_command_queue queue)
-{
-    constexpr unsigned char pattern = 0xA5;
-    TrialBytes memory{};
-    svm.fill(queue, memory.data(), &pattern, sizeof pattern, memory.size());
-    return std::all_of(memory.begin(), memory.end(), [](unsigned char byte) { return byte == pattern; });
 }
 
 } // namespace
@@ -180,20 +175,13 @@ Svm probeSvm(Context& context, cl_platform_id platform, const std::string& devic
     Svm svm;
     svm.functions = std::make_unique<DriverSvmFunctions>(
         context, claims != 0 ? findEntryPoints(context.device(), platform, deviceExtensions) : std::nullopt);
-    const auto confirm = [&](cl_bitfield claim, auto trial, auto... arguments) {
-        try
-        {
-            return (claims & claim) != 0 && trial(*svm.functions, context.queue(), arguments...);
-        }
-        catch (const Error&)
-        {
-            return false;
-        }
+    const auto confirm = [&](cl_bitfield claim, SvmKind trial) {
+        return (claims & claim) != 0 && works(*svm.functions, context.queue(), trial);
     };
-    svm.capabilities.coarseGrainBuffer = confirm(deviceCoarseGrainBuffer, bufferWorks, SvmKind::CoarseGrain);
-    svm.capabilities.fineGrainBuffer = confirm(deviceFineGrainBuffer, bufferWorks, SvmKind::FineGrain);
-    svm.capabilities.fineGrainSystem = confirm(deviceFineGrainSystem, hostMemoryWorks);
-    svm.capabilities.atomics = confirm(deviceAtomics, bufferWorks, SvmKind::FineGrainWithAtomics);
+    svm.capabilities.coarseGrainBuffer = confirm(deviceCoarseGrainBuffer, SvmKind::CoarseGrain);
+    svm.capabilities.fineGrainBuffer = confirm(deviceFineGrainBuffer, SvmKind::FineGrain);
+    svm.capabilities.fineGrainSystem = confirm(deviceFineGrainSystem, SvmKind::FineGrain);
+    svm.capabilities.atomics = confirm(deviceAtomics, SvmKind::FineGrainWithAtomics);
     return svm;
 }
 

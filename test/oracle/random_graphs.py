@@ -3,10 +3,15 @@
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from model_tools.reference import reference_outputs
+from model_tools.reference import open_session
 
 OPSET = 18
 MOST_CHANNELS = 40
+
+
+def run_unoptimized(model: bytes, x: np.ndarray) -> list[np.ndarray]:
+    """ONNX Runtime's optimiser can fold padding into a pool that it then refuses."""
+    return open_session(model, optimizes=False).run(None, {"x": x})
 
 
 class RandomGraph:
@@ -23,7 +28,7 @@ class RandomGraph:
         makers += [self._pad, self._pool, self._squeeze_and_scale, self._softmax, self._matmul]
         for _ in range(steps):
             name = self._pick(makers)(self._earlier())
-            self._shapes[name] = reference_outputs(self._model([name]), {"x": self.noise(self.input_shape)})[0].shape
+            self._shapes[name] = run_unoptimized(self._model([name]), self.noise(self.input_shape))[0].shape
         read = {name for node in self._nodes for name in node.input}
         inner = self._pick(list(self._shapes)[1:])
         self.model = self._model([name for name in self._shapes if name not in read or name == inner])

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 import pytest
-from random_graphs import RandomGraph
+from random_graphs import RandomGraph, run_unoptimized
 
 from model_tools.command import Xmcl
-from model_tools.reference import ERROR_BOUNDS, reference_outputs, worst_error
+from model_tools.reference import ERROR_BOUNDS, worst_error
 
 QUICK_SEEDS = 1
 SEEDS = 16
@@ -18,7 +18,7 @@ SEEDS = 16
 def compare(seed: int, xmcl: Xmcl) -> float:
     graph = RandomGraph(seed)
     items = [graph.noise(graph.input_shape) for _ in range(3)]
-    expected = [reference_outputs(graph.model, {"x": item}) for item in items]
+    expected = [run_unoptimized(graph.model, item) for item in items]
     batched = [np.concatenate(outputs) for outputs in zip(*expected, strict=True)]
     return max(
         worst_error(xmcl.infer(graph.model, {"x": items[0]}), expected[0]),
