@@ -11,7 +11,7 @@
 
 /** @defgroup xmcl Neural networks on OpenCL devices
 
-xmcl runs an ONNX model on the frames of an OpenCV pipeline. A frame goes in as a cv::UMat. Resizing, normalising, the
+xmcl runs an ONNX or TFLite model on OpenCV's frames. A frame goes in as a cv::UMat. Resizing, normalising, the
 network, box decoding and non-maximum suppression all happen on the device, and only the answers come back.
 
 @code

@@ -32,7 +32,7 @@ public:
     CV_WRAP virtual std::vector<int> getShape(const String& name) const = 0;
 };
 
-/** @brief Reads an ONNX model. Touches no device.
+/** @brief Reads an ONNX or TFLite model. Touches no device.
 @param path The model's file.
 */
 CV_EXPORTS_W Ptr<Model> readModel(const String& path);
