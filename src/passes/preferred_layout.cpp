@@ -1,5 +1,7 @@
 #include "passes/preferred_layout.hpp"
 
+#include "passes/fuse.hpp"
+
 #include <algorithm>
 
 namespace xmclrt::passes {
@@ -82,8 +84,9 @@ std::vector<PreferredLayout> preferredLayouts(const Graph& graph, const Target& 
     {
         const Node& node = graph[value];
         const std::optional<LayoutNeeds>& wanted = needs[value];
-        PreferredLayout layout = wanted && !node.is<Reshape>() ? layoutFor(*wanted, node.type.rank())
-                                                               : PreferredLayout{naturalOrder(graph, node, strides)};
+        PreferredLayout layout = wanted && !node.is<Reshape>() && !writesPlainArray(node)
+                                     ? layoutFor(*wanted, node.type.rank())
+                                     : PreferredLayout{naturalOrder(graph, node, strides)};
         // The parts of a concatenation are stored by several launches, none of which owns the padding.
         if (node.is<Concat>())
             layout.multiple = 1;

@@ -19,9 +19,6 @@ public:
           layouts_(preferredLayouts(graph, target)), keepsPrecision_(needsFullPrecision(graph)), places_(graph.size()),
           partsToCopy_(graph.size()), relaidCopies_(graph.size())
     {
-        for (Value value = 0; value < graph.size(); ++value)
-            if (writesPlainArray(graph[value]))
-                layouts_[value] = {orderWithInnermost(graph[value].type.rank(), -1)};
     }
 
     Schedule run() &&

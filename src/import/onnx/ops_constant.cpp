@@ -1,6 +1,7 @@
 // Operators whose result is known once the shapes are.
 #include "import/formulas.hpp"
 #include "import/onnx/operators.hpp"
+#include "import/onnx/positions.hpp"
 #include "import/onnx/type_attribute.hpp"
 #include "import/operands.hpp"
 
@@ -12,12 +13,12 @@ namespace {
 
 Expr integerScalar(Node& node, int64_t value)
 {
-    return node.constant(HostTensor::fromIntegers({DType::I64, {}}, {value}));
+    return integerConstant(node.builder(), {}, {value});
 }
 
 Expr integerVector(Node& node, const Integers& values)
 {
-    return node.constant(HostTensor::fromIntegers({DType::I64, {static_cast<int64_t>(values.size())}}, values));
+    return integerConstant(node.builder(), {static_cast<int64_t>(values.size())}, values);
 }
 
 Outputs constant(Node& node)
