@@ -1,4 +1,4 @@
-"""Subgraphs, functions, external weights and recurrent layers, against ONNX Runtime."""
+"""Subgraphs, functions, sequences, external weights and recurrent layers, against ONNX Runtime."""
 
 from concurrent.futures import Future
 from functools import partial
@@ -120,6 +120,38 @@ FUNCTIONS = parse("""
     Leaky <alpha: float = 0.25> (x) => (y) { y = LeakyRelu <alpha: float = @alpha> (x) }
     """)
 
+# A list grows in a loop, as in a scripted module, and its items outlast the stages that the condition ends.
+LIST_IN_LOOP = parse("""
+    main (float[4] x) => (float[4, N] stacked, float[M] joined) <int64 most = {9}, bool start = {1}> {
+        none = SequenceEmpty()
+        last, list = Loop (most, start, x, none) <body = step (int64 i, bool go, float[4] v, seq(float[4]) before)
+            => (bool again, float[4] next, seq(float[4]) after) <float limit = {3.0}> {
+            next = Add(v, v)
+            longer = SequenceInsert(before, next)
+            after = Identity(longer)
+            total = ReduceSum <keepdims = 0> (next)
+            again = Less(total, limit)
+        }>
+        stacked = ConcatFromSequence <axis = -1, new_axis = 1> (list)
+        joined = ConcatFromSequence <axis = 0> (list)
+    }""")
+
+SEQUENCE_EDITS = parse("""
+    main (float[2, 5] x) => (float[2, N] edited, float[2] column, int64 count)
+        <int64 two = {2}, int64 back = {-2}, int64[2] sizes = {1, 4}> {
+        pairs = SplitToSequence <axis = 1> (x, two)
+        uneven = SplitToSequence <axis = -1> (x, sizes)
+        columns = SplitToSequence <axis = 1, keepdims = 0> (x)
+        wide = SequenceAt(uneven, back)
+        longer = SequenceInsert(pairs, wide, back)
+        shorter = SequenceErase(longer, two)
+        shortest = SequenceErase(shorter)
+        edited = ConcatFromSequence <axis = 1> (shortest)
+        column = SequenceAt(columns, back)
+        built = SequenceConstruct(x, wide, x)
+        count = SequenceLength(built)
+    }""")
+
 MIXED = np.array([-1, 0.5, 0.25, 0.75], np.float32)
 CONTROL_FLOW = [
     case("if-then-then", NESTED_IF, slow=False, x=MIXED, outer=True),
@@ -132,6 +164,8 @@ CONTROL_FLOW = [
     case("scan-stages", STAGES_IN_SCAN, x=normal(6), ends=[[2], [6], [3]]),
     case("scan-axes", SCAN_ALONG_OTHER_AXES, s=normal(2), a=normal(2, 3), b=normal(3, 2)),
     case("scan-batch", SCAN_OF_A_BATCH, lengths=[3, 2], s=normal(2, 2), x=normal(2, 3, 2)),
+    case("list-in-loop", LIST_IN_LOOP, slow=False, x=MIXED),
+    case("sequence-edits", SEQUENCE_EDITS, slow=False, x=normal(2, 5)),
     case("functions", FUNCTIONS, slow=False, x=MIXED),
 ]
 
@@ -221,6 +255,23 @@ def test_batch_first_layout(xmcl: Xmcl) -> None:
     inputs = {name: value.swapaxes(0, 1) for name, value in inputs.items()}
     actual = xmcl.infer(recurrent_model("LSTM", operands, inputs, direction="bidirectional", layout=1), inputs)
     assert worst_error(actual, expected) <= ERROR_BOUNDS[xmcl.precision]
+
+
+@pytest.mark.parametrize(
+    ("nodes", "complaint"),
+    [
+        ("y = Relu(list)", "must be a tensor"),
+        ("y = Identity(list)", "not supported as an output"),
+        ("y = SequenceAt(x, one)", "takes a sequence"),
+        ("y = SequenceAt(list, one)", "outside a sequence of 1"),
+        ("nested = SequenceInsert(list, list) y = SequenceAt(nested, one)", "must hold tensors"),
+        ("none = SequenceErase(list) y = ConcatFromSequence <axis = 0> (none)", "is empty"),
+    ],
+)
+def test_misused_sequence(xmcl: Xmcl, nodes: str, complaint: str) -> None:
+    model = parse(f"main (float[4] x) => (float[4] y) <int64 one = {{1}}> {{ list = SequenceConstruct(x) {nodes} }}")
+    with pytest.raises(CommandError, match=complaint):
+        xmcl.infer(model, {"x": MIXED})
 
 
 def test_external_weights(xmcl: Xmcl, tmp_path: Path) -> None:

@@ -288,11 +288,9 @@ private:
 
     void readType(Message message, TensorInfo& info)
     {
-        if (mayOmitTypes() && !message)
-            return;
         if (message.next(1, protozero::pbf_wire_type::length_delimited))
             readTensorType(message.get_message(), info);
-        else
+        else if (!mayOmitTypes())
             model_.unsupported.insert("inputs or outputs that are not tensors");
     }
 

@@ -10,7 +10,7 @@ const OperatorTable& operators()
              {activationOperators, arithmeticOperators, attentionOperators, constantOperators, controlFlowOperators,
               indexTensorOperators, indexingOperators, layerOperators, microsoftOperators, normalizationOperators,
               quantizationOperators, recurrentOperators, reductionOperators, resizeOperators, samplingOperators,
-              selectionOperators, shapeOperators, transposedConvolutionOperators})
+              selectionOperators, sequenceOperators, shapeOperators, transposedConvolutionOperators})
             table.merge(family());
         return table;
     }();

@@ -16,11 +16,18 @@ struct Outputs
     std::vector<Expr> values;
 };
 
+enum class Takes
+{
+    OnlyTensors,
+    Sequences
+};
+
 struct Operator
 {
     /// The oldest opset whose meaning `translate` follows.
     int firstOpset;
     Outputs (*translate)(Node&);
+    Takes takes = Takes::OnlyTensors;
 };
 
 /// By name. Outside the default domain, that is "domain.Name".
@@ -45,6 +52,7 @@ OperatorTable reductionOperators();
 OperatorTable resizeOperators();
 OperatorTable samplingOperators();
 OperatorTable selectionOperators();
+OperatorTable sequenceOperators();
 OperatorTable shapeOperators();
 OperatorTable transposedConvolutionOperators();
 

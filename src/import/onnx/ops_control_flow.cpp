@@ -2,7 +2,7 @@
 #include "import/onnx/limits.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/translation.hpp"
-#include "import/operands.hpp"
+#include "import/parts.hpp"
 
 #include <algorithm>
 
@@ -39,32 +39,6 @@ bool holds(const Expr& condition)
 Expr zeros(Node& node, const TensorType& type)
 {
     return node.expr(node.builder().scalar(0, type.dtype)).broadcast(type.shape);
-}
-
-Shape withAxis(Shape shape, int axis, int64_t size)
-{
-    shape.insert(shape.begin() + axis, size);
-    return shape;
-}
-
-Expr itemAt(const Expr& x, int axis, int64_t index)
-{
-    return x.slice(axis, index, 1).reshape(withoutAxes(x.shape(), {axis}));
-}
-
-/// Joins one or more items along a new axis.
-Expr stack(Exprs items, int64_t givenAxis)
-{
-    const Shape shape = items.front().shape();
-    const int axis = resolveAxis(givenAxis, items.front().rank() + 1);
-    for (Expr& item : items)
-    {
-        if (item.shape() != shape)
-            fail(ErrorCode::BadModel, "an output changes its shape between iterations, from {} to {}", toString(shape),
-                 toString(item.shape()));
-        item = item.reshape(withAxis(shape, axis, 1));
-    }
-    return concat(items, axis);
 }
 
 /// What the iterations so far have made: the states that they hand on, and the items of the outputs that they scan.
@@ -331,7 +305,7 @@ OperatorTable controlFlowOperators()
 {
     return {
         {"If", {1, branch}},
-        {"Loop", {1, loop}},
+        {"Loop", {1, loop, Takes::Sequences}},
         {"Scan", {8, scan}},
     };
 }

@@ -1,6 +1,7 @@
 // Operators that take parts of tensors, or join them.
 #include "import/onnx/operators.hpp"
-#include "import/operands.hpp"
+#include "import/parts.hpp"
+#include "ir/addressing.hpp"
 
 #include <algorithm>
 
@@ -12,16 +13,6 @@ Outputs concatenate(Node& node)
     return concat(node.inputs(), resolveAxis(node.attribute<int64_t>("axis"), node.input(0).rank()));
 }
 
-/// The last parts are smaller where the size does not divide.
-Integers equalParts(int64_t size, int count)
-{
-    const int64_t largest = size / count + (size % count != 0);
-    Integers parts;
-    for (int64_t left = size; static_cast<int>(parts.size()) < count; left -= parts.back())
-        parts.push_back(std::min(largest, left));
-    return parts;
-}
-
 Outputs split(Node& node)
 {
     const Expr x = node.input(0);
@@ -31,19 +22,10 @@ Outputs split(Node& node)
     if (node.integer("num_outputs", count) != count)
         fail(ErrorCode::BadModel, "'num_outputs' does not match the node's {} outputs", count);
 
-    const Integers sizes = node.findList("split", 1, 13).value_or(equalParts(size, count));
+    const Integers sizes =
+        node.findList("split", 1, 13).value_or(partsOfAtMost(ir::divideUp(size, count), size, count));
     requireCount("split", sizes.size(), count);
-    requireExtents("split", sizes, 0);
-    std::vector<Expr> parts;
-    int64_t first = 0;
-    for (int64_t partSize : sizes)
-    {
-        parts.push_back(x.slice(axis, first, partSize));
-        first += partSize;
-    }
-    if (first != size)
-        fail(ErrorCode::BadModel, "the parts add up to {}, but the axis has size {}", first, size);
-    return parts;
+    return splitInto(sizes, x, axis);
 }
 
 Expr sliceAxis(const Expr& x, int axis, int64_t start, int64_t end, int64_t step)

@@ -144,10 +144,11 @@ Outputs spaceToDepth(Node& node)
 OperatorTable shapeOperators()
 {
     return {
-        {"DepthToSpace", {1, depthToSpace}}, {"Expand", {8, expand}},   {"Flatten", {1, flatten}},
-        {"Identity", {1, identity}},         {"Reshape", {5, reshape}}, {"SpaceToDepth", {1, spaceToDepth}},
-        {"Squeeze", {1, squeeze}},           {"Tile", {6, tile}},       {"Transpose", {1, transpose}},
-        {"Unsqueeze", {1, unsqueeze}},
+        {"DepthToSpace", {1, depthToSpace}}, {"Expand", {8, expand}},
+        {"Flatten", {1, flatten}},           {"Identity", {1, identity, Takes::Sequences}},
+        {"Reshape", {5, reshape}},           {"SpaceToDepth", {1, spaceToDepth}},
+        {"Squeeze", {1, squeeze}},           {"Tile", {6, tile}},
+        {"Transpose", {1, transpose}},       {"Unsqueeze", {1, unsqueeze}},
     };
 }
 

@@ -76,13 +76,18 @@ std::vector<ir::Value> Translation::compute(const std::vector<ir::Value>& inputs
             addKnownValues(names, needed.stillInUse);
             for (; node != nodes.end(); ++node)
                 addKnownValues(namesReadBy(**node), needed.stillInUse);
+            sequences().addItemsTo(needed.stillInUse);
             throw;
         }
     }
     builder_.setName(ownerName_);
     std::vector<ir::Value> results;
     for (const std::string& name : names)
+    {
         results.push_back(valueNamed(name));
+        if (depth_ == 0 && sequences().contains(results.back()))
+            fail(ErrorCode::Unsupported, "'{}' is a sequence, which is not supported as an output", name);
+    }
     return results;
 }
 
@@ -210,11 +215,16 @@ void Translation::translate(const NodeProto& proto)
     if (const auto function = model_.functions.find(proto.type); function != model_.functions.end())
         return call(function->second, proto);
 
+    const Operator& entry = operators().at(proto.type);
     std::vector<std::optional<ir::Value>> inputs;
     for (const std::string& name : proto.inputs)
-        inputs.push_back(findValue(name));
+    {
+        const std::optional<ir::Value> input = inputs.emplace_back(findValue(name));
+        if (input && entry.takes == Takes::OnlyTensors && sequences().contains(*input))
+            fail(ErrorCode::BadModel, "'{}' must be a tensor, not a sequence", name);
+    }
     Node node(proto, opset_, *this, std::move(inputs));
-    const std::vector<Expr> results = operators().at(proto.type).translate(node).values;
+    const std::vector<Expr> results = entry.translate(node).values;
     node.requireAllRead();
 
     for (std::size_t i = 0; i < proto.outputs.size(); ++i)

@@ -2,6 +2,7 @@
 
 #include "import/expr.hpp"
 #include "import/onnx/proto.hpp"
+#include "import/onnx/sequences.hpp"
 
 namespace xmclrt::import::onnx {
 
@@ -19,6 +20,7 @@ public:
 
     ir::Builder& builder() const { return builder_; }
     const GraphProto& graph() const { return graph_; }
+    Sequences& sequences() { return root_.sequences_; }
 
     /// Takes one value for each of the graph's inputs, and returns the named tensors.
     std::vector<ir::Value> compute(const std::vector<ir::Value>& inputs, const Strings& names);
@@ -64,8 +66,9 @@ private:
     /// Empty for an input that the call of a function leaves out.
     std::map<std::string, std::optional<ir::Value>> values_;
     bool hasRun_ = false;
-    /// Counted in the root.
+    /// These two are kept in the root.
     int64_t inlinedNodes_ = 0;
+    Sequences sequences_;
 };
 
 } // namespace xmclrt::import::onnx
