@@ -4,6 +4,11 @@
 
 namespace xmclrt::passes {
 
+inline bool isOp(const ir::Node& node, ir::Op op)
+{
+    return node.is<ir::Elementwise>() && node.as<ir::Elementwise>()->op == op;
+}
+
 /// Whether the node does work. Inputs, constants, views and concatenations only say where elements lie.
 bool needsLaunch(const ir::Node& node);
 

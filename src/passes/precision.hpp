@@ -4,7 +4,8 @@
 
 namespace xmclrt::passes {
 
-/// For each value, whether halves are too coarse for it: coordinates, and numbers on their way to becoming integers.
+/// For each value, whether halves cannot hold it: coordinates, numbers on their way to becoming integers, and the
+/// squares that a norm sums.
 std::vector<bool> needsFullPrecision(const ir::Graph& graph);
 
 } // namespace xmclrt::passes

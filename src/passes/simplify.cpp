@@ -13,11 +13,6 @@ namespace {
 using namespace ir;
 using Replacement = std::optional<Value>;
 
-bool isOp(const Node& node, Op op)
-{
-    return node.is<Elementwise>() && node.as<Elementwise>()->op == op;
-}
-
 /// An FP32 addition or multiplication by a constant that does not enlarge the other operand.
 struct ConstantStep
 {

@@ -100,6 +100,20 @@ TEST(Schedule, SumsThatBecomeIntegersAreNotStoredAsHalves)
     EXPECT_EQ(schedule.storages[schedule.steps[0].output.storage].type.dtype, DType::F32);
 }
 
+TEST(Schedule, TheSquaresOfANormAreNotStoredAsHalves)
+{
+    const Build build = [](Network& net) {
+        const Value x = stem(net);
+        const Value sum = net.reduce(net.elementwise(Op::Mul, {x, x}), {Reduce::Kind::Sum, {1}});
+        return net.elementwise(Op::Div, {x, net.elementwise(Op::Sqrt, {sum})});
+    };
+    const Schedule schedule = scheduleOf(build, {{}, true});
+    std::vector<DType> stored;
+    for (const Step& step : schedule.steps)
+        stored.push_back(schedule.storages[step.output.storage].type.dtype);
+    EXPECT_THAT(stored, ElementsAre(DType::F16, DType::F32, DType::F16, DType::F32));
+}
+
 TEST(Schedule, ALongChainIsSplitBeforeItRunsOutOfArguments)
 {
     const Schedule schedule = scheduleOf([](Network& net) {
