@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 namespace xmclrt::ir {
 namespace {
@@ -95,17 +94,32 @@ std::optional<HostTensor> foldElementwise(Op op, const std::vector<HostTensor>& 
     return std::nullopt;
 }
 
-/// Exporters take the product, the sum or an extreme of a list of sizes.
+template <typename T>
+std::vector<T> combineInto(const Shape& reduced, T (*function)(T, T, T), const std::vector<T>& values,
+                           const Shape& shape)
+{
+    std::vector<T> totals(elementCount(reduced));
+    std::vector<bool> isStarted(totals.size());
+    auto next = values.begin();
+    forEachOffset(shape, addressView({0, denseStrides(reduced)}, broadcastView(reduced, shape)), [&](int64_t offset) {
+        totals[offset] = isStarted[offset] ? function(totals[offset], *next, 0) : *next;
+        isStarted[offset] = true;
+        ++next;
+    });
+    return totals;
+}
+
+/// Exporters take products, sums and extremes of sizes, as int64, int32, floats or the results of comparing them.
 std::optional<HostTensor> foldReduce(Reduce::Kind kind, const HostTensor& list, const TensorType& type)
 {
-    if (list.type.dtype != DType::I64 || list.type.elements() == 0 || type.elements() != 1 ||
-        kind == Reduce::Kind::Mean)
+    const int64_t elements = list.type.elements();
+    if (type.dtype == DType::U64 || elements == 0 || elements > smallElements || kind == Reduce::Kind::Mean)
         return std::nullopt;
-    const std::vector<int64_t> values = list.toIntegers();
-    const auto combine = [fold = infoOf(combiningOp(kind)).foldIntegers](int64_t a, int64_t b) {
-        return fold(a, b, 0);
-    };
-    return HostTensor::fromIntegers(type, {std::accumulate(values.begin() + 1, values.end(), values[0], combine)});
+    const OpInfo& info = infoOf(combiningOp(kind));
+    const Shape& shape = list.type.shape;
+    return isFloat(type.dtype)
+               ? HostTensor::fromReals(type, combineInto(type.shape, info.foldReals, list.toReals(), shape))
+               : HostTensor::fromIntegers(type, combineInto(type.shape, info.foldIntegers, list.toIntegers(), shape));
 }
 
 } // namespace

@@ -28,6 +28,14 @@ TEST_F(Building, ShapeArithmeticFoldsAway)
     EXPECT_THAT(valueOf(concat({slice(sizes, 0, 1, 2, -1), scaled}, 0)).toIntegers(), ElementsAre(3, 1, -4, 6));
 }
 
+TEST_F(Building, ReductionsOfSizesFoldInAnyType)
+{
+    const Value sizes = integers({2, 2}, {2, 3, 5, 7});
+    EXPECT_THAT(valueOf(reduce(cast(sizes, DType::I32), {Reduce::Kind::Product, {0}})).toIntegers(),
+                ElementsAre(10, 21));
+    EXPECT_THAT(valueOf(reduce(cast(sizes, DType::F32), {Reduce::Kind::Min, {1}})).toFloats(), ElementsAre(2, 5));
+}
+
 TEST_F(Building, WeightsAreRearrangedButNotRepeated)
 {
     const Value matrix = integers({2, 3}, {1, 2, 3, 4, 5, 6});
