@@ -59,6 +59,14 @@ public:
         return sibling(builder_->topK(value_, {axis, largest}, count));
     }
 
+    Expr pad(ir::Pad how) const { return sibling(builder_->pad(value_, std::move(how))); }
+    Expr pool(ir::Pool how) const { return sibling(builder_->pool(value_, std::move(how))); }
+    Expr resample(const ir::Resample& how) const { return sibling(builder_->resample(value_, how)); }
+    Expr convolve(const Expr& weights, ir::Convolution how) const
+    {
+        return sibling(builder_->convolution(value_, weights.value_, std::move(how)));
+    }
+
     /// Another value of the same builder.
     Expr sibling(ir::Value value) const { return {*builder_, value}; }
 

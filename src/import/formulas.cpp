@@ -4,6 +4,15 @@
 
 namespace xmclrt::import {
 
+Expr flooredRemainder(const Expr& dividend, const Expr& divisor)
+{
+    const Expr remainder = dividend.apply(ir::Op::Remainder, divisor);
+    const Expr isNegative = divisor < 0;
+    const Expr zero = select(isNegative, divisor.scalar(-0.0), divisor.scalar(0));
+    const Expr signsAgree = isNegative.apply(ir::Op::Equal, remainder < 0);
+    return select(isZero(remainder), zero, select(signsAgree, remainder, remainder + divisor));
+}
+
 Expr countUpTo(ir::Builder& builder, int64_t count)
 {
     // A model can ask for any count, and only the device's memory is checked.

@@ -25,6 +25,22 @@ inline Expr isNan(const Expr& x)
     return isZero(x.apply(ir::Op::Equal, x));
 }
 
+inline Expr isAtMost(const Expr& left, const Expr& right)
+{
+    // Negating "greater" would be true for NaN.
+    const Expr isLess = left < right;
+    return either(isLess, left.apply(ir::Op::Equal, right));
+}
+
+/// Zero and NaN stay as they are.
+inline Expr sign(const Expr& x)
+{
+    return select(x < 0, x.scalar(-1), select(x.scalar(0) < x, x.scalar(1), x));
+}
+
+/// Has the divisor's sign, even where it is zero.
+Expr flooredRemainder(const Expr& dividend, const Expr& divisor);
+
 /// The type for work that halves are too coarse for.
 inline DType atLeastSingle(DType dtype)
 {
@@ -56,7 +72,9 @@ struct Standardized
 /// Gives a mean of 0 and a variance of 1 over the axes. Epsilon is added to the variance.
 Standardized standardize(const Expr& x, const std::vector<int>& axes, double epsilon);
 
-inline Expr leakyRelu(const Expr& x, double slope)
+/// The slope is an Expr or a number.
+template <typename Slope>
+Expr leakyRelu(const Expr& x, const Slope& slope)
 {
     return select(x < 0, x * slope, x);
 }

@@ -106,7 +106,7 @@ Expr integerConvolution(const Expr& x, const Expr& weights, const ir::Convolutio
     const auto convolve = [&](const Expr& part, const Expr& filters) {
         Shape shape = x.shape();
         shape[1] = groups * part.shape()[2];
-        return x.sibling(x.builder().convolution(part.reshape(shape).value(), filters.value(), convolution));
+        return part.reshape(shape).convolve(filters, convolution);
     };
     const int64_t windowSize = elementCount({weights.shape().begin() + 2, weights.shape().end()});
     return exactSum({x.reshape(grouped), 2}, {weights, 1}, {convolve, 0, windowSize});

@@ -67,6 +67,14 @@ Expr perChannel(const Expr& vector, const Expr& x)
     return vector.reshape(shape);
 }
 
+Expr withBias(const Expr& x, const std::optional<Expr>& bias)
+{
+    if (!bias)
+        return x;
+    requireBroadcastsTo(*bias, x.shape());
+    return x + bias->cast(x.dtype());
+}
+
 void padToSame(ir::WindowAxis& axis, int64_t size, bool largerPartIsLast)
 {
     const int64_t fromLastStartToEnd = (size - 1) % axis.stride + 1;

@@ -25,6 +25,9 @@ Expr flattenAt(const Expr& x, int axis);
 /// Shapes a vector with one element for each channel of `x` so that it broadcasts against `x`.
 Expr perChannel(const Expr& vector, const Expr& x);
 
+/// Adds the bias, if there is one. It must broadcast to the shape of `x`.
+Expr withBias(const Expr& x, const std::optional<Expr>& bias);
+
 /// Pads so that the output has ceil(size / stride) elements.
 void padToSame(ir::WindowAxis& axis, int64_t size, bool largerPartIsLast);
 

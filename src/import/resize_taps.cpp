@@ -14,20 +14,24 @@ constexpr int32_t readsFill = -1;
 constexpr int64_t maxTapsPerAxis = 1 << 24;
 
 /// In single precision, as the frameworks that train the models compute it: that decides ties between neighbours.
-float sourceCoordinate(int64_t index, const ResizedAxis& axis, CoordinateMapping mapping)
+float sourceCoordinate(int64_t index, const ResizedAxis& axis, const ResizeMethod& method)
 {
     const auto x = static_cast<float>(index);
     const auto input = static_cast<float>(axis.inputSize);
     const auto output = static_cast<float>(axis.outputSize);
-    const float halfPixel = (x + 0.5f) / axis.scale - 0.5f;
-    switch (mapping)
+    const auto unscaled = [&](float at) { return method.multipliesByStep ? at * (input / output) : at / axis.scale; };
+    const float halfPixel = unscaled(x + 0.5f) - 0.5f;
+    switch (method.mapping)
     {
     case CoordinateMapping::HalfPixel: break;
     case CoordinateMapping::HalfPixelSymmetric: return input / 2 * (1 - output / (axis.scale * input)) + halfPixel;
     case CoordinateMapping::PytorchHalfPixel: return output > 1 ? halfPixel : 0;
-    case CoordinateMapping::HalfPixelForNearest: return (x + 0.5f) / axis.scale;
-    case CoordinateMapping::AlignCorners: return output > 1 ? x * (input - 1) / (output - 1) : 0;
-    case CoordinateMapping::Asymmetric: return x / axis.scale;
+    case CoordinateMapping::HalfPixelForNearest: return unscaled(x + 0.5f);
+    case CoordinateMapping::AlignCorners:
+        if (output <= 1)
+            return 0;
+        return method.multipliesByStep ? x * ((input - 1) / (output - 1)) : x * (input - 1) / (output - 1);
+    case CoordinateMapping::Asymmetric: return unscaled(x);
     case CoordinateMapping::CropAndResize:
         if (output > 1)
             return axis.cropStart * (input - 1) + x * (axis.cropEnd - axis.cropStart) * (input - 1) / (output - 1);
@@ -124,7 +128,7 @@ ir::Resample::Axis resizeTaps(const ResizedAxis& axis, const ResizeMethod& metho
     ir::Resample::Axis taps{axis.axis, tapsPerOutput(axis, method), {}, {}};
     for (int64_t index = 0; index < axis.outputSize; ++index)
     {
-        const double coordinate = sourceCoordinate(index, axis, method.mapping);
+        const double coordinate = sourceCoordinate(index, axis, method);
         if (method.mapping == CoordinateMapping::CropAndResize && !isInside(coordinate, axis))
             appendFill(taps, method);
         else if (method.interpolation == Interpolation::Nearest)

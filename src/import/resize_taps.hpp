@@ -44,6 +44,9 @@ struct ResizeMethod
     bool excludeOutside = false;
     /// Widens the filter when shrinking.
     bool antialias = false;
+    /// Multiplies by the step between outputs, as TFLite does, where ONNX Runtime divides by the scale. The two round
+    /// differently, and so choose different neighbours for some sizes.
+    bool multipliesByStep = false;
 };
 
 struct ResizedAxis

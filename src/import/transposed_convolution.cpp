@@ -129,7 +129,7 @@ Expr transposedConvolution(const Expr& x, const Expr& weights, const std::option
     ir::Window window;
     for (std::size_t i = 0; i < axes.size(); ++i)
         window.push_back(phaseWindow(x.shape()[2 + i], filters.shape()[2 + i], axes[i]));
-    Expr phases = x.sibling(x.builder().convolution(x.value(), filters.value(), {window, groups}));
+    Expr phases = x.convolve(filters, {window, groups});
     if (bias)
         phases = phases + perChannel(biasOfEachPhase(*bias, groups, filters.shape()[0]), phases);
 

@@ -88,6 +88,45 @@ TEST(OnnxOperators, AutoPadPutsTheOddElementOnTheNamedSide)
     EXPECT_THAT(padding("VALID", 2), ElementsAre(0, 0));
 }
 
+TEST(OnnxOperators, CeilModeAppliesToValidPadding)
+{
+    const Attributes attributes{
+        {"kernel_shape", Ints{2}}, {"strides", Ints{2}}, {"auto_pad", "VALID"}, {"ceil_mode", 1}};
+    EXPECT_THAT(resultOf(withInput({1, 1, 5}).node("MaxPool", {"x"}, {"y"}, attributes)).type.shape,
+                ElementsAre(1, 1, 3));
+}
+
+TEST(OnnxOperators, ConcatSkipsPartsThatAddNothing)
+{
+    const auto after = [](const Shape& first) {
+        return withInput({2, 3}).initializer("first", ones(first)).node("Concat", {"first", "x"}, {"y"}, {{"axis", 0}});
+    };
+    EXPECT_THAT(resultOf(after({0, 0})).type.shape, ElementsAre(2, 3));
+    EXPECT_THAT(refusalOf(after({1, 0})), failsWith(ErrorCode::BadModel, "cannot be concatenated"));
+}
+
+TEST(OnnxOperators, TheOperatorsOfEarlyConvertersAreKept)
+{
+    const OnnxWriter model = OnnxWriter(7)
+                                 .initializer("x", floats({1, 2, 2, 2}, {0, 1, 2, 3, 4, 5, 6, 7}))
+                                 .node("ImageScaler", {"x"}, {"scaled"}, {{"scale", 2.0f}, {"bias", Floats{1, -1}}})
+                                 .node("Crop", {"scaled"}, {"cropped"}, {{"border", Ints{1, 0, 0, 1}}})
+                                 .node("Affine", {"cropped"}, {"y"}, {{"alpha", 10.0f}, {"beta", 1.0f}})
+                                 .output("y");
+    EXPECT_THAT(foldedValues(model), ElementsAre(31, 91));
+}
+
+TEST(OnnxOperators, PackedWeightsAreExpandedOnTheHost)
+{
+    const Attributes attributes{{"K", 3}, {"N", 1}, {"block_size", 2}};
+    const ir::Graph graph = lower(withInput({1, 3})
+                                      .initializer("w", HostTensor::fromIntegers({DType::U8, {1, 2, 1}}, {0xf0, 0x09}))
+                                      .initializer("scales", floats({2}, {1, 10}))
+                                      .node("MatMulNBits", {"x", "w", "scales"}, {"y"}, attributes, "com.microsoft"));
+    const ir::Node& weights = graph[graph[graph.outputs[0]].inputs[1]];
+    EXPECT_THAT(std::get<ir::Constant>(weights.primitive).tensor.toFloats(), ElementsAre(-8, 7, 10));
+}
+
 TEST(OnnxOperators, ConvolutionRefusesAttributesThatDoNotFit)
 {
     const auto convolution = [](const Attributes& attributes) {
@@ -125,6 +164,7 @@ TEST(OnnxOperators, SliceClampsExtremeBoundsAndSteps)
     EXPECT_THAT(foldedValues(slice(1, INT64_MAX, 2)), ElementsAre(1, 3));
     EXPECT_THAT(foldedValues(slice(INT64_MAX, INT64_MIN, -2)), ElementsAre(4, 2, 0));
     EXPECT_THAT(foldedValues(slice(-2, INT64_MIN, INT64_MIN)), ElementsAre(3));
+    EXPECT_THAT(foldedValues(slice(2, INT64_MAX, -1)), ElementsAre(2, 1, 0));
     EXPECT_THAT(foldedValues(slice(3, 1, 1)), ElementsAre());
     EXPECT_THAT(refusalOf(slice(0, 1, 0)), failsWith(ErrorCode::BadModel, "step"));
 }

@@ -43,7 +43,7 @@ def uint8(scale: float, zero_point: int) -> tuple[np.ndarray, np.ndarray]:
 def result_type(name: str) -> int:
     if name.endswith("Integer"):
         return TensorProto.INT32
-    return TensorProto.UINT8 if name.startswith("Q") else TensorProto.FLOAT
+    return TensorProto.UINT8 if name.startswith(("Q", "Resize")) and name != "QAttention" else TensorProto.FLOAT
 
 
 def one_node(operator: str, operands: tuple[np.ndarray | None, ...], variable: int, **attributes: Any) -> bytes:
@@ -109,9 +109,26 @@ FLOAT_RESULTS = [
         "com.microsoft.MatMulIntegerToFloat",
         *(unsigned(2, 3, 9), signed(9, 5), scales(1), scales(5), unsigned(1), signed(5), normal(5)),
     ),
+    *(
+        float_case("com.microsoft.MatMulNBits", normal(2, 40), *operands, K=40, N=5, block_size=16, bits=bits)
+        for bits, operands in [
+            (4, [unsigned(5, 3, 8), scales(5, 3)]),
+            (4, [unsigned(5, 3, 8), scales(15), unsigned(10), None, normal(5)]),
+            (4, [unsigned(5, 3, 8), scales(5, 3), normal(5, 3)]),
+            (2, [unsigned(5, 3, 4), scales(5, 3), unsigned(5, 1)]),
+        ]
+    ),
+    float_case(
+        "com.microsoft.QAttention",
+        *(unsigned(2, 5, 8), signed(8, 24), normal(24), scales(1), scales(24)),
+        *(np.array([5, 3], np.int32), unsigned(1), signed(24)),
+        num_heads=2,
+    ),
 ]
 
 QUANTIZED_RESULTS = [
+    integer_case("Resize", IMAGE[0], None, np.array([1, 1, 2, 1.5], np.float32), mode="linear"),
+    integer_case("com.microsoft.QLinearWhere", normal(7) < 0, *IMAGE, unsigned(5, 1), *OUTPUT, *OUTPUT, variable=1),
     integer_case("QuantizeLinear", normal(10, 3), scales(3, 3), unsigned(3, 3), axis=0, block_size=4),
     integer_case("com.microsoft.QuantizeLinear", normal(*SHAPE), *OUTPUT),
     integer_case(

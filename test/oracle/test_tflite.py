@@ -37,6 +37,10 @@ def scalar(value: float, dtype: Any = np.int32) -> Tensor:
     return constant(np.array(value, dtype))
 
 
+def real(value: float) -> Tensor:
+    return scalar(value, np.float32)
+
+
 def int8_layer(*shape: int, axis: int = 0) -> tuple[Tensor, Tensor]:
     """Weights with a scale for each filter, and the bias that goes with them and an INT8 input."""
     scales = RANDOM.uniform(0.002, 0.006, shape[axis])
@@ -51,7 +55,7 @@ def window(kind: str, padding: int, height: int, width: int, **fields: Any) -> A
 def compare(model: bytes, x: np.ndarray, xmcl: Xmcl, delegate: bool = False) -> float:
     """For quantised results, the error is in steps."""
     actual, expected = xmcl.infer(model, {"x": x}), litert_outputs(model, {"x": x}, delegate)
-    if expected[0].dtype not in (np.int8, np.uint8):
+    if expected[0].dtype not in (np.int8, np.uint8, np.int16):
         return worst_error(actual, expected)
     assert [(y.dtype, y.shape) for y in actual] == [(y.dtype, y.shape) for y in expected]
     return max(np.abs(ours.astype(int) - theirs).max() for ours, theirs in zip(actual, expected, strict=True))
@@ -81,25 +85,58 @@ def case(
     return pytest.param(check, id=name, marks=[] if quick else [pytest.mark.slow])
 
 
+def plain_case(
+    name: str, x: np.ndarray, *inputs: Tensor | None, table: Any = None, results: tuple[Tensor, ...] = (FLOAT,)
+) -> Any:
+    """For an input that is not an image."""
+    writer = ModelWriter(Tensor(x.dtype, x.shape))
+    outputs = writer.add(name, [writer.input if given is X else given for given in inputs], results, table)
+    return pytest.param(partial(compare, writer.finish(outputs), x), id=name, marks=[pytest.mark.slow])
+
+
+def unpooling() -> Any:
+    """Only together do the two have a meaning: the delegate holds the places in a form of its own."""
+    table = np.array([2, 3, 2, 3, 2, 0, 0, 0, 0, 0], np.int32).tobytes()
+    writer = ModelWriter(IMAGE)
+    pooled = writer.add("MaxPoolingWithArgmax2D", [writer.input], [Tensor(shape=(2, 3, 3, 4))] * 2, table)
+    model = writer.finish(writer.add("MaxUnpooling2D", pooled, [IMAGE], table))
+    check = partial(compare, model, normal(*SHAPE).contents, delegate=True)
+    return pytest.param(check, id="MaxUnpooling2D", marks=[pytest.mark.slow])
+
+
+def suppression(version: int, room: int) -> Any:
+    corners = RANDOM.random((30, 2), np.float32)
+    inputs = [constant(np.hstack([corners, corners + 0.4])), X, scalar(room), *map(real, [0.3, 0.2, 0][: version - 2])]
+    results = (INT32, INT32) if version == 4 else (INT32, FLOAT, INT32)
+    return plain_case(f"NON_MAX_SUPPRESSION_V{version}", RANDOM.random(30, np.float32), *inputs, results=results)
+
+
 def strided_slice(begin: Tensor, end: Tensor, strides: Tensor, quick: bool = False, **masks: int) -> Any:
     return case("STRIDED_SLICE", X, begin, end, strides, table=options("StridedSlice", **masks), quick=quick)
 
 
 RELU6 = {"fusedActivationFunction": Activation.RELU6}
+WHOLE = RANDOM.integers(-9, 9, (5, 4), np.int32)
+FLAGS = WHOLE < 0
 PADDINGS = ints([0, 0], [1, 2], [3, 0], [0, 1])
 
 ELEMENTWISE = [
     *map(case, ["ABS", "CEIL", "COS", "ELU", "EXP", "FLOOR", "HARD_SWISH", "LOGISTIC", "NEG", "ROUND", "SIN"]),
-    *map(case, ["RELU", "RELU6", "RELU_0_TO_1", "RELU_N1_TO_1", "SQUARE", "TANH"]),
+    *map(case, ["RELU", "RELU6", "RELU_0_TO_1", "RELU_N1_TO_1", "SIGN", "SQUARE", "TANH"]),
     *(case(name, positive=True) for name in ["LOG", "RSQRT", "SQRT"]),
     *(case(name, X, normal(9, 1), table=options(name.title(), **RELU6)) for name in ["ADD", "SUB", "MUL", "DIV"]),
-    *(case(name, X, normal(4)) for name in ["MAXIMUM", "MINIMUM", "SQUARED_DIFFERENCE"]),
+    *(case(name, X, normal(4)) for name in ["MAXIMUM", "MINIMUM", "SQUARED_DIFFERENCE", "FLOOR_DIV", "FLOOR_MOD"]),
+    *(case(name, X, normal(*SHAPE)) for name in ["ADD_N", "ATAN2"]),
+    *(plain_case(name, WHOLE, X, ints(3, -3, 7, -1), results=(INT32,)) for name in ["FLOOR_DIV", "FLOOR_MOD"]),
+    *(plain_case(name, FLAGS, X, constant(FLAGS[0]), results=(BOOL,)) for name in ["LOGICAL_AND", "LOGICAL_OR"]),
+    plain_case("LOGICAL_NOT", FLAGS, X, results=(BOOL,)),
+    case("SELECT", constant(np.array([True, False])), X, normal(*SHAPE)),
     *(
         case(name, X, normal(4), results=(BOOL,))
         for name in ["EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL"]
     ),
     case("ADD", normal(3, 1, 1, 1, 4), X, table=options("Add")),
-    case("POW", X, scalar(1.5, np.float32), positive=True),
+    case("POW", X, real(1.5), positive=True),
     case("PRELU", X, normal(1, 1, 4)),
     case("LEAKY_RELU", table=options("LeakyRelu", alpha=0.2)),
     *(case("GELU", table=options("Gelu", approximate=approximate)) for approximate in (False, True)),
@@ -133,10 +170,18 @@ LAYERS = [
     ),
     *(
         case(name, table=window("Pool2D", Padding.SAME, 2, 2, filterHeight=3, filterWidth=4))
-        for name in ["AVERAGE_POOL_2D", "MAX_POOL_2D"]
+        for name in ["AVERAGE_POOL_2D", "L2_POOL_2D", "MAX_POOL_2D"]
+    ),
+    unpooling(),
+    plain_case(
+        "CONV_3D",
+        *(normal(1, 5, 6, 7, 3).contents, X, normal(2, 3, 2, 3, 4), normal(4)),
+        table=window("Conv3D", Padding.SAME, 2, 3, strideD=1, dilationDFactor=2, **RELU6),
     ),
     *(
-        case(name, X, ints(15, 4), table=options(kind, **mode))
+        case(name, X, size, table=options(kind, **mode))
+        # At the larger sizes, rounding decides between two neighbours.
+        for size in [ints(15, 4), ints(37, 39), ints(74, 83)]
         for name, kind in [("RESIZE_BILINEAR", "ResizeBilinear"), ("RESIZE_NEAREST_NEIGHBOR", "ResizeNearestNeighbor")]
         for mode in [{}, {"alignCorners": True}, {"halfPixelCenters": True}]
     ),
@@ -152,6 +197,18 @@ REDUCTIONS = [
     case("ARG_MIN", X, ints(1), table=options("ArgMin", outputType=4), results=(Tensor(np.int64),)),
     case("TOPK_V2", X, scalar(2), results=(FLOAT, INT32)),
     case("SOFTMAX", table=options("Softmax", beta=0.5)),
+    case("LOG_SOFTMAX"),
+    case(
+        "LOCAL_RESPONSE_NORMALIZATION",
+        table=options("LocalResponseNormalization", radius=1, bias=2, alpha=0.3, beta=0.7),
+    ),
+    *(case("CUMSUM", X, scalar(-2), table=options("Cumsum", exclusive=on, reverse=on)) for on in (False, True)),
+    *(
+        plain_case(name, FLAGS, X, ints(1), table=options("Reducer"), results=(BOOL,))
+        for name in ["REDUCE_ALL", "REDUCE_ANY"]
+    ),
+    suppression(4, room=40),
+    suppression(5, room=5),
     case("L2_NORMALIZATION", table=options("L2Norm")),
 ]
 
@@ -168,7 +225,7 @@ MOVEMENTS = [
     case("BROADCAST_TO", X, ints(2, *SHAPE)),
     case("TILE", X, ints(1, 2, 1, 3)),
     case("PAD", X, PADDINGS),
-    case("PADV2", X, PADDINGS, scalar(-3, np.float32)),
+    case("PADV2", X, PADDINGS, real(-3)),
     case("MIRROR_PAD", X, PADDINGS, table=options("MirrorPad", mode=MirrorPadMode.REFLECT)),
     case("MIRROR_PAD", X, PADDINGS, table=options("MirrorPad", mode=MirrorPadMode.SYMMETRIC)),
     case("DEPTH_TO_SPACE", table=options("DepthToSpace", blockSize=2)),
@@ -183,6 +240,19 @@ MOVEMENTS = [
     case("SPLIT", scalar(2), X, table=options("Split", numSplits=3), results=(FLOAT,) * 3),
     case("SPLIT_V", X, ints(1, -1), scalar(-1), table=options("SplitV", numSplits=2), results=(FLOAT,) * 2),
     case("GATHER", X, ints([4, 0], [1, 1]), table=options("Gather", axis=2)),
+    case("GATHER", X, ints([4, 0, 8], [1, 1, 2]), table=options("Gather", axis=2, batchDims=1)),
+    case("GATHER_ND", X, ints([1, 5, 2], [0, 0, 8])),
+    case("REVERSE_V2", X, ints(2)),
+    case("RANK", results=(INT32,)),
+    case("ZEROS_LIKE"),
+    plain_case("EMBEDDING_LOOKUP", ints(2, 0).contents, X, normal(3, 4)),
+    plain_case("SCATTER_ND", normal(3, 4).contents, ints([2], [0], [2]), X, ints(5, 4)),
+    plain_case("ONE_HOT", WHOLE, X, scalar(6), real(2), real(-1), table=options("OneHot", axis=1)),
+    plain_case("WHERE", FLAGS, X, results=(Tensor(np.int64),)),
+    plain_case("FILL", real(3).contents, ints(2, 3), X),
+    plain_case("RANGE", real(0).contents, X, real(0.3), real(0.1)),
+    plain_case("RANGE", scalar(9).contents, X, scalar(1), scalar(-3), results=(INT32,)),
+    plain_case("BROADCAST_ARGS", ints(2, 1, 3).contents, X, ints(4, 1), results=(INT32,)),
 ]
 
 rescaled = partial(case, source=INT8, results=(COARSE_INT8,))
@@ -204,6 +274,15 @@ QUANTIZED = [
     rescaled("QUANTIZE", source=IMAGE),
     rescaled(
         "SOFTMAX", table=options("Softmax", beta=1), results=(Tensor(np.int8, scales=[1 / 256], zero_point=-128),)
+    ),
+    case(
+        "FULLY_CONNECTED",
+        X,
+        constant(RANDOM.integers(-127, 128, (5, 36), np.int8), scales=[0.004]),
+        constant(RANDOM.integers(-9000, 9000, 5, np.int64), scales=[0.004 * 0.02]),
+        table=options("FullyConnected"),
+        source=Tensor(np.int16, SHAPE, scales=[0.02]),
+        results=(Tensor(np.int16, scales=[0.002]),),
     ),
     same_scale("PAD", X, PADDINGS),
     same_scale("AVERAGE_POOL_2D", table=window("Pool2D", Padding.SAME, 2, 2, filterHeight=3, filterWidth=3)),
@@ -228,6 +307,14 @@ def test_operator(xmcl: Xmcl, comparison: Future[float]) -> None:
 @pytest.mark.parametrize("comparison", QUANTIZED, indirect=True)
 def test_quantized_operator_is_within_one_step(comparison: Future[float]) -> None:
     assert comparison.result() <= 1
+
+
+@pytest.mark.slow
+def test_early_quantized_weights_are_signed(xmcl: Xmcl) -> None:
+    writer = ModelWriter(Tensor(shape=(1, 2)))
+    weights = constant(np.array([[255, 4]], np.uint8), scales=[0.5])
+    outputs = writer.add("FULLY_CONNECTED", [writer.input, weights, normal(1)], [FLOAT], options("FullyConnected"))
+    assert compare(writer.finish(outputs), np.ones((1, 2), np.float32), xmcl) <= ERROR_BOUNDS[xmcl.precision]
 
 
 def one_operator(name: str, *constants: Tensor, table: Any = None) -> tuple[ModelWriter, list[int]]:

@@ -50,15 +50,10 @@ NodeProto takeActivation(const std::string& name, Parameters& parameters)
     return activation;
 }
 
-/// All but two of the activations are operators of their own.
 Expr activate(const NodeProto& activation, const Node& layer, const Expr& x)
 {
     Node node(activation, layer.opset(), layer.scope(), {x.value()});
-    if (activation.type == "Affine")
-        return x * node.real("alpha", 1) + node.real("beta", 0);
-    if (activation.type == "ScaledTanh")
-        return (x * node.attribute<float>("beta")).apply(ir::Op::Tanh) * node.attribute<float>("alpha");
-    return operators().at(activation.type).translate(node).values.front();
+    return translateAs(activation.type, node);
 }
 
 } // namespace

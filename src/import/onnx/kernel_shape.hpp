@@ -16,4 +16,9 @@ inline Integers readKernelShape(Node& node, const Expr& x, const Expr& weights)
     return kernel;
 }
 
+inline ir::Convolution readConvolution(Node& node, const Expr& x, const Expr& weights)
+{
+    return {readWindow(node, x, readKernelShape(node, x, weights)), node.integer("group", 1)};
+}
+
 } // namespace xmclrt::import::onnx

@@ -46,6 +46,14 @@ std::optional<Integers> Node::findIntegerInput(int index)
     return findInput(index) ? std::optional(integerInput(index)) : std::nullopt;
 }
 
+int64_t Node::singleInteger(int index)
+{
+    const Integers values = integerInput(index);
+    if (values.size() != 1)
+        fail(ErrorCode::BadModel, "input {} must hold one integer, not {}", index, values.size());
+    return values.front();
+}
+
 std::vector<float> Node::floatInput(int index)
 {
     const std::optional<Expr> operand = findInput(index);

@@ -33,6 +33,7 @@ public:
     // The contents of inputs that decide shapes.
     Integers integerInput(int index);
     std::optional<Integers> findIntegerInput(int index);
+    int64_t singleInteger(int index);
     /// Empty if the input is left out.
     std::vector<float> floatInput(int index);
     double scalarInput(int index);

@@ -17,4 +17,9 @@ const OperatorTable& operators()
     return all;
 }
 
+Expr translateAs(const std::string& type, Node& node)
+{
+    return operators().at(type).translate(node).values.front();
+}
+
 } // namespace xmclrt::import::onnx

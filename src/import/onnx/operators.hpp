@@ -56,6 +56,9 @@ OperatorTable sequenceOperators();
 OperatorTable shapeOperators();
 OperatorTable transposedConvolutionOperators();
 
+/// Translates the node as if it were another operator, whose attributes and inputs it shares. Gives the first output.
+Expr translateAs(const std::string& type, Node& node);
+
 template <ir::Op op>
 Outputs unary(Node& node)
 {

@@ -22,7 +22,7 @@ Outputs parametricRelu(Node& node)
     const Expr x = node.input(0);
     const Expr slope = node.input(1);
     requireBroadcastsTo(slope, x.shape());
-    return select(x < 0, x * slope, x);
+    return import::leakyRelu(x, slope);
 }
 
 std::optional<Expr> clipBound(Node& node, const std::string& name, int inputIndex)
@@ -60,6 +60,16 @@ Outputs swish(Node& node)
 {
     const Expr x = node.input(0);
     return x * (x * node.real("alpha", 1)).apply(Op::Sigmoid);
+}
+
+Outputs affine(Node& node)
+{
+    return node.input(0) * node.real("alpha", 1) + node.real("beta", 0);
+}
+
+Outputs scaledTanh(Node& node)
+{
+    return (node.input(0) * node.attribute<float>("beta")).apply(Op::Tanh) * node.attribute<float>("alpha");
 }
 
 Outputs elu(Node& node)
@@ -129,6 +139,7 @@ Outputs gelu(Node& node)
 OperatorTable activationOperators()
 {
     return {
+        {"Affine", {1, affine}},
         {"Celu", {12, celu}},
         {"Clip", {6, clip}},
         {"Elu", {6, elu}},
@@ -139,6 +150,7 @@ OperatorTable activationOperators()
         {"Mish", {18, mish}},
         {"PRelu", {7, parametricRelu}},
         {"Relu", {6, relu}},
+        {"ScaledTanh", {1, scaledTanh}},
         {"Selu", {6, selu}},
         {"Shrink", {9, shrink}},
         {"Sigmoid", {6, unary<Op::Sigmoid>}},

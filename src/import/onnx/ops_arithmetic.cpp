@@ -97,25 +97,15 @@ Outputs power(Node& node)
 
 Outputs sign(Node& node)
 {
-    const Expr x = node.input(0);
-    // Zero and NaN stay as they are.
-    return select(x < 0, x.scalar(-1), select(x.scalar(0) < x, x.scalar(1), x));
+    return import::sign(node.input(0));
 }
 
 Outputs modulo(Node& node)
 {
-    const Expr divisor = node.input(1);
-    const Expr remainder = node.input(0).apply(Op::Remainder, divisor);
     const int64_t mode = node.integer("fmod", 0);
     if (mode != 0 && mode != 1)
         fail(ErrorCode::BadModel, "'fmod' must be 0 or 1, not {}", mode);
-    if (mode == 1)
-        return remainder;
-    // The result takes the divisor's sign, even where it is zero.
-    const Expr isNegative = divisor < 0;
-    const Expr zero = select(isNegative, divisor.scalar(-0.0), divisor.scalar(0));
-    const Expr signsAgree = isNegative.apply(Op::Equal, remainder < 0);
-    return select(isZero(remainder), zero, select(signsAgree, remainder, remainder + divisor));
+    return mode == 1 ? binary<Op::Remainder>(node) : flooredRemainder(node.input(0), node.input(1));
 }
 
 Outputs testForNan(Node& node)
@@ -162,12 +152,6 @@ Outputs bitShift(Node& node)
     const Expr isInRange = clamp(count, 0, 8 * static_cast<int>(byteSize(x.dtype())) - 1).apply(Op::Equal, count);
     const Expr fill = shift == Op::ShiftRight ? select(x < 0, x.scalar(-1), x.scalar(0)) : x.scalar(0);
     return select(isInRange, x.apply(shift, count), fill);
-}
-
-Expr isAtMost(const Expr& left, const Expr& right)
-{
-    // Negating "greater" would be true for NaN.
-    return either(left < right, left.apply(Op::Equal, right));
 }
 
 Outputs greater(Node& node)

@@ -220,10 +220,9 @@ Outputs tensorScatter(Node& node)
 OperatorTable attentionOperators()
 {
     return {
-        {"Attention", {23, attention}},
-        {"RotaryEmbedding", {23, rotaryEmbedding}},
-        {"TensorScatter", {24, tensorScatter}},
-        {"Trilu", {14, triangle}},
+        {"Attention", {23, attention}},         {"RotaryEmbedding", {23, rotaryEmbedding}},
+        {"TensorScatter", {24, tensorScatter}}, {"Trilu", {14, triangle}},
+        {"com.microsoft.Trilu", {1, triangle}},
     };
 }
 

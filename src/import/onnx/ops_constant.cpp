@@ -1,9 +1,9 @@
 // Operators whose result is known once the shapes are.
 #include "import/formulas.hpp"
 #include "import/onnx/operators.hpp"
-#include "import/onnx/positions.hpp"
 #include "import/onnx/type_attribute.hpp"
 #include "import/operands.hpp"
+#include "import/positions.hpp"
 
 #include <algorithm>
 #include <cmath>

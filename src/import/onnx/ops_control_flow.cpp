@@ -3,6 +3,7 @@
 #include "import/onnx/operators.hpp"
 #include "import/onnx/translation.hpp"
 #include "import/parts.hpp"
+#include "import/positions.hpp"
 
 #include <algorithm>
 
@@ -34,11 +35,6 @@ bool holds(const Expr& condition)
         fail(ErrorCode::BadModel, "a condition must be one bool, not {}",
              toString(TensorType{condition.dtype(), condition.shape()}));
     return condition.builder().valueOf(condition.value()).toIntegers().front() != 0;
-}
-
-Expr zeros(Node& node, const TensorType& type)
-{
-    return node.expr(node.builder().scalar(0, type.dtype)).broadcast(type.shape);
 }
 
 /// What the iterations so far have made: the states that they hand on, and the items of the outputs that they scan.
@@ -89,7 +85,7 @@ Expr emptyOutput(Node& node, Translation& body, const Exprs& inputs, std::size_t
     const TensorInfo& declared = body.graph().outputs[index];
     TensorType type = declared.hasShape ? declared.type : node.builder().typeOf(body.run(inputs)[index].value());
     std::replace(type.shape.begin(), type.shape.end(), int64_t{-1}, int64_t{0});
-    return zeros(node, {type.dtype, withAxis(type.shape, resolveAxis(givenAxis, type.rank() + 1), 0)});
+    return filledWith(node.builder(), withAxis(type.shape, resolveAxis(givenAxis, type.rank() + 1), 0), 0, type.dtype);
 }
 
 Outputs branch(Node& node)
@@ -114,8 +110,7 @@ Exprs loopInputs(Node& node, const GraphProto& body, int64_t iteration, Exprs st
 Outputs loop(Node& node)
 {
     Translation body(node.scope(), readSubgraph(node, "body", 1));
-    const Integers tripCount = node.findIntegerInput(0).value_or(Integers{INT64_MAX});
-    requireCount("M", tripCount.size(), 1);
+    const int64_t tripCount = node.findInput(0) ? node.singleInteger(0) : INT64_MAX;
     std::optional<Expr> condition = node.findInput(1);
 
     Iterations done(inputsBetween(node, 2, node.inputCount()), node.outputCount());
@@ -129,7 +124,7 @@ Outputs loop(Node& node)
         return holds(*condition);
     };
     done.advance([&] {
-        for (int64_t iteration = 0; iteration < tripCount[0] && (!condition || goesOn()); ++iteration)
+        for (int64_t iteration = 0; iteration < tripCount && (!condition || goesOn()); ++iteration)
         {
             requireIterationsWithinLimit(iteration + 1);
             const Exprs results = body.run(loopInputs(node, body.graph(), iteration, done.states));
@@ -196,7 +191,7 @@ struct Scan
             const Expr& x = sequences[i];
             const int axis = axisOf(i);
             const int64_t last = x.shape()[axis] - 1;
-            inputs.push_back(last < 0 ? zeros(node, {x.dtype(), withoutAxes(x.shape(), {axis})})
+            inputs.push_back(last < 0 ? filledWith(node.builder(), withoutAxes(x.shape(), {axis}), 0, x.dtype())
                                       : itemAt(x, axis, inputSweeps[i].isReversed ? last - step : step));
         }
         return inputs;

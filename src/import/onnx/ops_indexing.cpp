@@ -10,7 +10,14 @@ namespace {
 
 Outputs concatenate(Node& node)
 {
-    return concat(node.inputs(), resolveAxis(node.attribute<int64_t>("axis"), node.input(0).rank()));
+    std::vector<Expr> parts = node.inputs();
+    const int rank = parts.front().rank();
+    const int axis = resolveAxis(node.attribute<int64_t>("axis"), rank);
+    // As in ONNX Runtime, the other sizes of a part that adds nothing need not match. Empty loops leave such parts.
+    const auto addsNothing = [&](const Expr& part) { return part.rank() == rank && part.shape()[axis] == 0; };
+    if (!std::all_of(parts.begin(), parts.end(), addsNothing))
+        parts.erase(std::remove_if(parts.begin(), parts.end(), addsNothing), parts.end());
+    return concat(parts, axis);
 }
 
 Outputs split(Node& node)
@@ -36,6 +43,9 @@ Expr sliceAxis(const Expr& x, int axis, int64_t start, int64_t end, int64_t step
     if (size == 0)
         return x;
     const bool forward = step > 0;
+    // ONNX Runtime reads the largest integer as "to the end" in both directions.
+    if (!forward && (end == INT32_MAX || end == INT64_MAX))
+        end = INT64_MIN;
     const int64_t last = forward ? size : size - 1;
     start = std::clamp<int64_t>(start < 0 ? start + size : start, 0, last);
     end = std::clamp<int64_t>(end < 0 ? end + size : end, forward ? 0 : -1, last);
@@ -67,9 +77,7 @@ Outputs slice(Node& node)
 Outputs gather(Node& node)
 {
     const Expr data = node.input(0);
-    const Expr indices = node.input(1);
-    const int axis = resolveAxis(node.integer("axis", 0), data.rank());
-    return node.expr(node.builder().gather(data.value(), indices.value(), axis));
+    return data.gather(node.input(1), resolveAxis(node.integer("axis", 0), data.rank()));
 }
 
 double padFill(Node& node)
@@ -108,7 +116,7 @@ Outputs pad(Node& node)
         padding.before[axes[i]] = amounts[i];
         padding.after[axes[i]] = amounts[axes.size() + i];
     }
-    return node.expr(node.builder().pad(x.value(), padding));
+    return x.pad(padding);
 }
 
 Outputs centreCropPad(Node& node)
@@ -125,7 +133,21 @@ Outputs centreCropPad(Node& node)
         padding.before[axes[i]] = growth / 2;
         padding.after[axes[i]] = growth - growth / 2;
     }
-    return node.expr(node.builder().pad(x.value(), padding));
+    return x.pad(padding);
+}
+
+/// The border is left, top, right and bottom. A 'scale' is the height and width to keep.
+Outputs crop(Node& node)
+{
+    const Expr x = node.input(0);
+    requireRank(x, 4);
+    const auto border = node.attribute<Integers>("border");
+    requireCount("border", border.size(), 4);
+    requireExtents("border", border, 0);
+    const Integers within{x.shape()[2] - border[1] - border[3], x.shape()[3] - border[0] - border[2]};
+    const Integers sizes = node.findAttribute<Integers>("scale").value_or(within);
+    requireCount("scale", sizes.size(), 2);
+    return x.slice(2, border[1], sizes[0]).slice(3, border[0], sizes[1]);
 }
 
 } // namespace
@@ -135,6 +157,7 @@ OperatorTable indexingOperators()
     return {
         {"CenterCropPad", {18, centreCropPad}},
         {"Concat", {4, concatenate}},
+        {"Crop", {1, crop}},
         {"Gather", {1, gather}},
         {"Pad", {2, pad}},
         {"Slice", {1, slice}},

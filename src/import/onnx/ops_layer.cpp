@@ -1,9 +1,10 @@
 // Convolution, pooling, matrix products, and the layers that only training needs.
+#include "import/formulas.hpp"
 #include "import/onnx/kernel_shape.hpp"
 #include "import/onnx/operators.hpp"
-#include "import/onnx/positions.hpp"
 #include "import/onnx/window.hpp"
-#include "import/operands.hpp"
+#include "import/positions.hpp"
+#include "import/rearrangements.hpp"
 #include "ir/addressing.hpp"
 
 #include <algorithm>
@@ -15,27 +16,9 @@ Outputs convolution(Node& node)
 {
     const Expr x = node.input(0);
     const Expr weights = node.input(1);
-    const Integers kernel = readKernelShape(node, x, weights);
-    const int64_t groups = node.integer("group", 1);
-
-    const Expr y =
-        node.expr(node.builder().convolution(x.value(), weights.value(), {readWindow(node, x, kernel), groups}));
+    const Expr y = x.convolve(weights, readConvolution(node, x, weights));
     const std::optional<Expr> bias = node.findInput(2);
     return bias ? y + perChannel(*bias, y) : y;
-}
-
-ir::Pool readPool(Node& node, ir::Pool::Kind kind)
-{
-    const Expr x = node.input(0);
-    requireRankAtLeast(x, firstSpatialAxis + 1);
-    const ir::Window window = readWindow(node, x, node.attribute<Integers>("kernel_shape"));
-    // With auto_pad, the specification's formulas give the same size in both modes.
-    return {kind, window, node.flag("ceil_mode") && readAutoPad(node) == AutoPad::Explicit};
-}
-
-Expr pooled(const Expr& x, const ir::Pool& pool)
-{
-    return x.sibling(x.builder().pool(x.value(), pool));
 }
 
 /// The pixels of each of `places` windows along an axis. A window that padding cuts short repeats its last one.
@@ -88,9 +71,9 @@ Expr positionsOfMaxima(const Expr& x, const ir::Window& window, const Shape& poo
 Outputs maxPool(Node& node)
 {
     const Expr x = node.input(0);
-    const ir::Pool pool = readPool(node, ir::Pool::Kind::Max);
+    const ir::Pool pool = readPool(node, x, ir::Pool::Kind::Max);
     const bool isColumnMajor = node.flag("storage_order");
-    const Expr y = pooled(x, pool);
+    const Expr y = x.pool(pool);
     if (!node.hasOutput(1))
         return y;
     return std::vector{y, positionsOfMaxima(x, pool.window, y.shape(), isColumnMajor)};
@@ -98,14 +81,14 @@ Outputs maxPool(Node& node)
 
 Outputs averagePool(Node& node)
 {
-    const auto kind = node.flag("count_include_pad") ? ir::Pool::Kind::AverageWithPadding : ir::Pool::Kind::Average;
-    return pooled(node.input(0), readPool(node, kind));
+    const Expr x = node.input(0);
+    return x.pool(readAveragePool(node, x));
 }
 
 Expr sumsOfWindows(const Expr& x, ir::Pool pool)
 {
     // With padding under all of the last window, every average has the same divisor.
-    const Shape shape = pooled(x, pool).shape();
+    const Shape shape = x.pool(pool).shape();
     pool.ceilMode = false;
     double taps = 1;
     int axis = firstSpatialAxis;
@@ -115,7 +98,7 @@ Expr sumsOfWindows(const Expr& x, ir::Pool pool)
         window.padAfter = std::max<int64_t>(end - x.shape()[axis++], 0);
         taps *= static_cast<double>(window.size);
     }
-    return pooled(x, pool) * taps;
+    return x.pool(pool) * taps;
 }
 
 /// The p-norms of the input, over the elements that `sum` adds up.
@@ -135,7 +118,7 @@ Expr norms(Node& node, Sum sum)
 
 Outputs normPool(Node& node)
 {
-    const ir::Pool pool = readPool(node, ir::Pool::Kind::AverageWithPadding);
+    const ir::Pool pool = readPool(node, node.input(0), ir::Pool::Kind::AverageWithPadding);
     return norms(node, [&](const Expr& x) { return sumsOfWindows(x, pool); });
 }
 
@@ -155,11 +138,7 @@ Outputs matmul(Node& node)
 
 Expr transposedIf(bool condition, const Expr& x)
 {
-    if (!condition || x.rank() < 2)
-        return x;
-    std::vector<int> order = axesFrom(0, x.rank());
-    std::iter_swap(order.rbegin(), order.rbegin() + 1);
-    return x.transpose(order);
+    return condition ? transposeMatrices(x) : x;
 }
 
 Expr scaled(const Expr& x, float factor)
@@ -203,7 +182,7 @@ Outputs batchNormalization(Node& node)
     const Expr x = node.input(0);
     const bool isPerChannel = node.flag("spatial", true);
     // Half precision would lose epsilon and small variances.
-    const DType precise = x.dtype() == DType::F64 ? DType::F64 : DType::F32;
+    const DType precise = atLeastSingle(x.dtype());
     const auto parameter = [&](int index) {
         const Expr values = node.input(index).cast(precise);
         return isPerChannel ? perChannel(values, x) : values;

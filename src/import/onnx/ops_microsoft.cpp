@@ -1,22 +1,14 @@
 // The fused operators that ONNX Runtime's optimiser writes.
 #include "import/formulas.hpp"
 #include "import/onnx/attention.hpp"
+#include "import/onnx/fused_attention.hpp"
 #include "import/onnx/operators.hpp"
-#include "import/operands.hpp"
-
-#include <algorithm>
-#include <limits>
+#include "import/rearrangements.hpp"
 
 namespace xmclrt::import::onnx {
 namespace {
 
 using ir::Op;
-
-/// Translates the node as if it were another operator, whose attributes and inputs it shares.
-Expr translateAs(const std::string& type, Node& node)
-{
-    return operators().at(type).translate(node).values.front();
-}
 
 /// The activations that can be fused, with their attributes in the order that 'activation_params' has them.
 const std::vector<std::string>& parametersOf(const std::string& activation)
@@ -62,18 +54,9 @@ Expr activate(Node& node, const Expr& x)
     return translateAs(*type, activation);
 }
 
-Expr plusInput(const Expr& x, Node& node, int index)
-{
-    const std::optional<Expr> addend = node.findInput(index);
-    if (!addend)
-        return x;
-    requireBroadcastsTo(*addend, x.shape());
-    return x + *addend;
-}
-
 Outputs fusedConvolution(Node& node)
 {
-    return activate(node, plusInput(translateAs("Conv", node), node, 3));
+    return activate(node, withBias(translateAs("Conv", node), node.findInput(3)));
 }
 
 Outputs fusedGemm(Node& node)
@@ -88,11 +71,9 @@ Expr matmulOperand(Node& node, int index, const std::string& letter)
     {
         // The rows are the first axis, before those of the batch.
         requireRankAtLeast(x, 3);
-        std::vector<int> order = axesFrom(0, x.rank());
-        std::rotate(order.begin(), order.begin() + 1, order.end() - 1);
-        x = x.transpose(order);
+        x = moveAxis(x, 0, x.rank() - 2);
     }
-    return node.flag("trans" + letter) && x.rank() > 1 ? swapAxes(x, x.rank() - 2, x.rank() - 1) : x;
+    return node.flag("trans" + letter) ? transposeMatrices(x) : x;
 }
 
 Outputs fusedMatmul(Node& node)
@@ -109,7 +90,7 @@ Outputs plainGelu(Node& node)
 template <Expr (*gelu)(const Expr&)>
 Outputs biasedGelu(Node& node)
 {
-    return gelu(plusInput(node.input(0), node, 1));
+    return gelu(withBias(node.input(0), node.findInput(1)));
 }
 
 Outputs quickGelu(Node& node)
@@ -118,79 +99,37 @@ Outputs quickGelu(Node& node)
     return x * (x * node.real("alpha", 1.702f)).apply(Op::Sigmoid);
 }
 
-Outputs skipLayerNormalization(Node& node)
+/// The sum that is normalised. The scale is input 2.
+Expr withSkip(Node& node, int biasInput)
 {
     const Expr x = node.input(0);
     requireRankAtLeast(x, 1);
-    const Expr skip = node.input(1);
-    const Expr scale = node.input(2);
-    requireBroadcastsTo(skip, x.shape());
-    requireBroadcastsTo(scale, x.shape());
-    const Expr sum = plusInput(x, node, 4) + skip;
+    requireBroadcastsTo(node.input(2), x.shape());
+    return withBias(withBias(x, node.findInput(biasInput)), node.input(1));
+}
+
+Outputs skipLayerNormalization(Node& node)
+{
+    const Expr sum = withSkip(node, 4);
     const Standardized standard =
-        standardize(sum.cast(atLeastSingle(x.dtype())), {x.rank() - 1}, node.real("epsilon", 1e-12f));
-    const Expr y = plusInput(standard.values.cast(x.dtype()) * scale, node, 3);
+        standardize(sum.cast(atLeastSingle(sum.dtype())), {sum.rank() - 1}, node.real("epsilon", 1e-12f));
+    const Expr y = withBias(standard.values.cast(sum.dtype()) * node.input(2), node.findInput(3));
     return std::vector{y, standard.mean, standard.inverseDeviation, sum};
 }
 
-/// The mask has a length for each batch item, a flag for each of its keys, or one for each query and key.
-Expr isVisible(const Expr& scores, const Expr& mask)
+Outputs skipRmsNormalization(Node& node)
 {
-    if (mask.rank() == 1)
-        return isWithinLength(scores, mask);
-    if (mask.rank() != 2 && mask.rank() != 3)
-        fail(ErrorCode::Unsupported, "a mask of shape {} is not supported", toString(mask.shape()));
-    Shape shape = mask.shape();
-    shape.insert(shape.begin() + 1, scores.rank() - mask.rank(), 1);
-    const Expr flags = mask.reshape(shape);
-    requireBroadcastsTo(flags, scores.shape());
-    return flags.scalar(0) < flags;
-}
-
-/// What the two attention operators do once they have their queries, keys and values apart by head.
-Expr attend(Node& node, const std::vector<Expr>& operands, const std::optional<Expr>& mask)
-{
-    constexpr int biasInput = 5;
-    const float scale = node.real("scale", 0);
-    const float penalty = node.real("mask_filter_value", -10000);
-    Expr scores = attentionScores(operands[0], operands[1], scale == 0 ? std::nullopt : std::optional(scale));
-    scores = plusInput(scores, node, biasInput);
-    if (mask)
-        scores = select(isVisible(scores, *mask), scores, scores + penalty);
-    if (node.flag("unidirectional"))
-    {
-        const Shape& shape = scores.shape();
-        if (shape[2] != shape[3])
-            fail(ErrorCode::Unsupported, "one-way attention of {} queries to {} keys is not supported", shape[2],
-                 shape[3]);
-        const Expr isPast = diagonalNumbers(node.builder(), shape[2], shape[3]) < 1;
-        scores = select(isPast, scores, scores.scalar(-std::numeric_limits<double>::infinity()));
-    }
-    return mergeHeads(productByHead(scores.softmax(scores.rank() - 1), operands[2]));
+    const Expr sum = withSkip(node, 3);
+    const Expr precise = sum.cast(atLeastSingle(sum.dtype()));
+    const Expr inverse = inverseRootMeanSquare(precise, {sum.rank() - 1}, node.real("epsilon", 1e-12f));
+    const Expr y = (precise * inverse).cast(sum.dtype()) * node.input(2);
+    return std::vector{y, inverse.scalar(0).broadcast(inverse.shape()), inverse, sum};
 }
 
 Outputs projectedAttention(Node& node)
 {
-    for (const char* feature : {"do_rotary", "past_present_share_buffer"})
-        if (node.flag(feature))
-            fail(ErrorCode::Unsupported, "'{}' is not supported", feature);
-    const Expr projected = plusInput(node.input(0).matmul(node.input(1)), node, 2);
-    requireRank(projected, 3);
-    const int64_t features = projected.shape()[2];
-    const Integers widths = node.findAttribute<Integers>("qkv_hidden_sizes").value_or(Integers(3, features / 3));
-    requireCount("qkv_hidden_sizes", widths.size(), 3);
-    requireExtents("qkv_hidden_sizes", widths, 1);
-    if (widths[0] + widths[1] + widths[2] != features)
-        fail(ErrorCode::BadModel, "{} features do not make the queries, keys and values", features);
-
-    std::vector<Expr> operands;
-    int64_t first = 0;
-    for (const int64_t width : widths)
-    {
-        operands.push_back(splitHeads(projected.slice(2, first, width), node.attribute<int64_t>("num_heads")));
-        first += width;
-    }
-    return attend(node, operands, node.findInput(3));
+    const Expr projected = withBias(node.input(0).matmul(node.input(1)), node.findInput(2));
+    return attendToProjection(node, projected, node.findInput(3), node.findInput(5));
 }
 
 Outputs multiHeadAttention(Node& node)
@@ -212,7 +151,7 @@ Outputs multiHeadAttention(Node& node)
         firstBias += width;
         operands.push_back(splitHeads(x, node.attribute<int64_t>("num_heads")));
     }
-    return attend(node, operands, node.findInput(4));
+    return attend(node, operands, node.findInput(4), node.findInput(5));
 }
 
 } // namespace
@@ -230,6 +169,7 @@ OperatorTable microsoftOperators()
         {"com.microsoft.MultiHeadAttention", {1, multiHeadAttention}},
         {"com.microsoft.QuickGelu", {1, quickGelu}},
         {"com.microsoft.SkipLayerNormalization", {1, skipLayerNormalization}},
+        {"com.microsoft.SkipSimplifiedLayerNormalization", {1, skipRmsNormalization}},
     };
 }
 

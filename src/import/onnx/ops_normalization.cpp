@@ -3,6 +3,8 @@
 #include "import/onnx/operators.hpp"
 #include "import/onnx/type_attribute.hpp"
 #include "import/operands.hpp"
+#include "import/sums.hpp"
+#include "ir/tensor_of.hpp"
 
 namespace xmclrt::import::onnx {
 namespace {
@@ -110,24 +112,21 @@ Outputs meanVarianceNormalization(Node& node)
     return (centred / (deviation + node.real("epsilon", 1e-9f))).cast(node.input(0).dtype());
 }
 
-/// The mean over a window of channels around each one, with zeros beyond the ends.
-Expr meanOfNeighbours(const Expr& x, int64_t size)
-{
-    const Expr channelsLast = swapAxes(x, 1, x.rank() - 1);
-    const Expr rows = flattenAt(channelsLast, x.rank() - 1);
-    const ir::Pool window{ir::Pool::Kind::AverageWithPadding, {{size, 1, 1, (size - 1) / 2, size / 2}}};
-    const Expr means = x.sibling(x.builder().pool(rows.reshape({rows.shape()[0], 1, rows.shape()[1]}).value(), window));
-    return swapAxes(means.reshape(channelsLast.shape()), 1, x.rank() - 1);
-}
-
 Outputs localResponseNormalization(Node& node)
 {
     const Expr x = preciseInput(node);
     requireRankAtLeast(x, 2);
     const auto size = node.attribute<int64_t>("size");
     requireExtents("size", {size}, 1);
-    const Expr energy = meanOfNeighbours(x * x, size) * node.real("alpha", 1e-4f) + node.real("bias", 1);
-    return (x * energy.apply(Op::Pow, -node.real("beta", 0.75f))).cast(node.input(0).dtype());
+    const LocalResponse how{1, size, node.real("bias", 1), node.real("alpha", 1e-4f), node.real("beta", 0.75f)};
+    return normalizeLocally(x, how).cast(node.input(0).dtype());
+}
+
+Outputs imageScaler(Node& node)
+{
+    const Expr x = node.input(0);
+    const Expr bias = node.constant(ir::vectorOf(DType::F32, node.attribute<std::vector<float>>("bias")));
+    return x * node.real("scale", 1) + perChannel(bias.cast(x.dtype()), x);
 }
 
 } // namespace
@@ -136,6 +135,7 @@ OperatorTable normalizationOperators()
 {
     return {
         {"GroupNormalization", {18, groupNormalization}},
+        {"ImageScaler", {1, imageScaler}},
         {"InstanceNormalization", {6, instanceNormalization}},
         {"LRN", {1, localResponseNormalization}},
         // ONNX Runtime's optimiser also writes it into models older than opset 17, which defined it.

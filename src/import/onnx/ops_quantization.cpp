@@ -1,11 +1,16 @@
 // Quantised operators. A layer dequantises its operands, works in float32, and quantises the result.
 #include "import/formulas.hpp"
 #include "import/integer_products.hpp"
+#include "import/onnx/fused_attention.hpp"
 #include "import/onnx/kernel_shape.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/onnx/type_attribute.hpp"
 #include "import/operands.hpp"
 #include "import/quantization.hpp"
+#include "import/rearrangements.hpp"
+#include "ir/addressing.hpp"
+
+#include <climits>
 
 namespace xmclrt::import::onnx {
 namespace {
@@ -85,18 +90,13 @@ Outputs dynamicQuantizeLinear(Node& node)
     return std::vector{covering.quantize(x), covering.scale, covering.zeroPoint};
 }
 
-ir::Convolution readConvolution(Node& node, const Expr& x, const Expr& weights)
-{
-    return {readWindow(node, x, readKernelShape(node, x, weights)), node.integer("group", 1)};
-}
-
 Outputs quantizedConvolution(Node& node)
 {
     const Expr x = dequantizedInput(node, 0);
     const Expr stored = node.input(3);
     const Quantization filters = readQuantization(node, 4, stored.dtype());
     const Expr weights = filters.along(stored, 0).dequantize(stored);
-    Expr y = node.expr(node.builder().convolution(x.value(), weights.value(), readConvolution(node, x, weights)));
+    Expr y = x.convolve(weights, readConvolution(node, x, weights));
     if (const std::optional<Expr> bias = node.findInput(8))
         y = y + perChannel(bias->cast(DType::F32) * (node.input(1) * filters.scale), y);
     return quantizedOutput(node, 6, y);
@@ -157,14 +157,6 @@ Outputs matmulInteger(Node& node)
     return integerMatmul(left, operand(1, Side::Right));
 }
 
-Expr withBias(const Expr& y, const std::optional<Expr>& bias)
-{
-    if (!bias)
-        return y;
-    requireBroadcastsTo(*bias, y.shape());
-    return y + bias->cast(y.dtype());
-}
-
 Outputs matmulIntegerToFloat(Node& node)
 {
     const Expr left = dequantizedMatrix(node, Side::Left, 0, 2, 4);
@@ -178,6 +170,56 @@ Outputs dynamicQuantizeMatmul(Node& node)
     const Quantization covering = coveringQuantization(x);
     const Expr left = covering.dequantize(covering.quantize(x));
     return withBias(left.matmul(dequantizedMatrix(node, Side::Right, 1, 2, 3)), node.findInput(4));
+}
+
+/// Each byte of `rows` rows holds numbers of `bits` bits, the first in its lowest. Gives `count` for each row.
+Expr unpackRows(const Expr& packed, int bits, int64_t rows, int64_t count)
+{
+    const int64_t perByte = CHAR_BIT / bits;
+    const int64_t bytesInRow = ir::divideUp(count, perByte);
+    const Expr bytes = packed.reshape({rows, bytesInRow, 1});
+    // Broadcasting the bytes instead would keep weights from being folded.
+    std::vector<Expr> fields;
+    for (int shift = 0; shift < CHAR_BIT; shift += bits)
+        fields.push_back((bytes / (1 << shift)).apply(ir::Op::BitAnd, (1 << bits) - 1));
+    return concat(fields, 2).reshape({rows, bytesInRow * perByte}).slice(1, 0, count);
+}
+
+/// Each column of the right matrix is stored as a row of blocks, each with its own scale and zero point.
+Outputs matmulWithPackedWeights(Node& node)
+{
+    const auto depth = node.attribute<int64_t>("K");
+    const auto columns = node.attribute<int64_t>("N");
+    const auto blockSize = node.attribute<int64_t>("block_size");
+    requireExtents("K, N and block_size", {depth, columns, blockSize}, 1);
+    const int64_t givenBits = node.integer("bits", 4);
+    if (givenBits != 2 && givenBits != 4 && givenBits != 8)
+        fail(ErrorCode::Unsupported, "packing weights in {} bits is not supported", givenBits);
+    const auto bits = static_cast<int>(givenBits);
+    if (node.flag("weight_prepacked"))
+        fail(ErrorCode::Unsupported, "'weight_prepacked' is not supported");
+    // It only permits coarser arithmetic.
+    node.ignore("accuracy_level");
+
+    const int64_t blocks = ir::divideUp(depth, blockSize);
+    const auto perBlock = [&](const Expr& values) { return values.reshape({columns, blocks, 1}).cast(DType::F32); };
+    const Expr scales = perBlock(node.input(2));
+    Expr zeroPoints = scales.scalar(1 << (bits - 1));
+    if (const std::optional<Expr> given = node.findInput(3))
+        zeroPoints = perBlock(isFloat(given->dtype()) ? *given : unpackRows(*given, bits, columns, blocks));
+    const Expr steps = unpackRows(eightBitInput(node, 1), bits, columns, blocks * blockSize);
+    const Expr weights = (steps.reshape({columns, blocks, blockSize}).cast(DType::F32) - zeroPoints) * scales;
+
+    const Expr x = node.input(0);
+    const Expr right = transposeMatrices(flattenAt(weights, 1).slice(1, 0, depth));
+    return withBias(x.matmul(right.cast(x.dtype())), node.findInput(5));
+}
+
+Outputs quantizedAttention(Node& node)
+{
+    const Expr tokens = dequantizedMatrix(node, Side::Left, 0, 3, 6);
+    const Expr product = tokens.matmul(dequantizedMatrix(node, Side::Right, 1, 4, 7));
+    return attendToProjection(node, withBias(product, node.input(2)), node.findInput(5)).cast(node.input(2).dtype());
 }
 
 Outputs quantizedGemm(Node& node)
@@ -233,24 +275,19 @@ Expr globalAveragePool(Node& node, const Expr& x)
                     node.flag("channels_last") ? axesFrom(1, x.rank() - 1) : axesFrom(firstSpatialAxis, x.rank()));
 }
 
-Expr movedAxis(const Expr& x, int from, int to)
-{
-    std::vector<int> order = axesFrom(0, x.rank());
-    order.erase(order.begin() + from);
-    order.insert(order.begin() + to, from);
-    return x.transpose(order);
-}
-
 Expr averagePool(Node& node, const Expr& x)
 {
-    using Kind = ir::Pool::Kind;
     requireRankAtLeast(x, firstSpatialAxis + 1);
     const int channelAxis = node.flag("channels_last") ? x.rank() - 1 : 1;
-    const Expr image = movedAxis(x, channelAxis, 1);
-    const ir::Pool pool{node.flag("count_include_pad") ? Kind::AverageWithPadding : Kind::Average,
-                        readWindow(node, image, node.attribute<Integers>("kernel_shape")),
-                        node.flag("ceil_mode") && readAutoPad(node) == AutoPad::Explicit};
-    return movedAxis(node.expr(node.builder().pool(image.value(), pool)), 1, channelAxis);
+    const Expr image = moveAxis(x, channelAxis, 1);
+    return moveAxis(image.pool(readAveragePool(node, image)), 1, channelAxis);
+}
+
+Outputs quantizedWhere(Node& node)
+{
+    const Expr whereTrue = dequantizedInput(node, 1);
+    const Expr chosen = select(node.input(0), whereTrue, dequantizedInput(node, 4));
+    return readPerTensor(node, 7, node.input(1).dtype()).quantize(chosen);
 }
 
 Outputs quantizedConcat(Node& node)
@@ -277,6 +314,8 @@ OperatorTable quantizationOperators()
         {"com.microsoft.DequantizeLinear", {1, dequantizeLinear}},
         {"com.microsoft.DynamicQuantizeMatMul", {1, dynamicQuantizeMatmul}},
         {"com.microsoft.MatMulIntegerToFloat", {1, matmulIntegerToFloat}},
+        {"com.microsoft.MatMulNBits", {1, matmulWithPackedWeights}},
+        {"com.microsoft.QAttention", {1, quantizedAttention}},
         {"com.microsoft.QGemm", {1, quantizedGemm}},
         {"com.microsoft.QLinearAdd", {1, quantizedBinary<ir::Op::Add>}},
         {"com.microsoft.QLinearAveragePool", {1, quantizedUnary<averagePool>}},
@@ -286,6 +325,7 @@ OperatorTable quantizationOperators()
         {"com.microsoft.QLinearMul", {1, quantizedBinary<ir::Op::Mul>}},
         {"com.microsoft.QLinearSigmoid", {1, quantizedUnary<sigmoid>}},
         {"com.microsoft.QLinearSoftmax", {1, quantizedUnary<softmax>}},
+        {"com.microsoft.QLinearWhere", {1, quantizedWhere}},
         {"com.microsoft.QuantizeLinear", {1, quantizeLinear}},
     };
 }

@@ -4,9 +4,8 @@
 #include "import/fourier.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/operands.hpp"
-
-#include <limits>
-#include <utility>
+#include "import/rearrangements.hpp"
+#include "import/sums.hpp"
 
 namespace xmclrt::import::onnx {
 namespace {
@@ -36,26 +35,6 @@ Expr euclideanNorm(const Expr& x, const Axes& axes)
     return sumOfSquares(x, axes).apply(Op::Sqrt);
 }
 
-Expr logSum(const Expr& x, const Axes& axes)
-{
-    return x.reduce(Kind::Sum, axes).apply(Op::Log);
-}
-
-/// What to subtract so that exp() cannot overflow: the maximum, where that is finite.
-Expr exponentShift(const Expr& x, const Axes& axes)
-{
-    if (!isFloat(x.dtype()))
-        fail(ErrorCode::Unsupported, "an input of type {} is not supported", toString(x.dtype()));
-    const Expr peak = x.reduce(Kind::Max, axes);
-    return select(peak.apply(Op::Abs) < std::numeric_limits<double>::infinity(), peak, peak.scalar(0));
-}
-
-Expr logSumExp(const Expr& x, const Axes& axes)
-{
-    const Expr shift = exponentShift(x, axes);
-    return logSum((x - shift).apply(Op::Exp), axes) + shift;
-}
-
 Expr keepingAxesIfAsked(Node& node, const Expr& reduced, const Axes& axes)
 {
     return node.flag("keepdims", true) ? reduced : reduced.reshape(withoutAxes(reduced.shape(), axes));
@@ -71,12 +50,6 @@ Outputs reduction(Node& node)
     return keepingAxesIfAsked(node, formula(x, axes), axes);
 }
 
-Expr reversed(const Expr& x, int axis)
-{
-    const int64_t length = x.shape()[axis];
-    return length == 0 ? x : x.slice(axis, length - 1, length, -1);
-}
-
 template <bool largest>
 Outputs positionOfExtreme(Node& node)
 {
@@ -90,30 +63,14 @@ Outputs positionOfExtreme(Node& node)
 
 int axisInput(Node& node, int index, int rank)
 {
-    const Integers axes = node.integerInput(index);
-    requireCount("axis", axes.size(), 1);
-    return resolveAxis(axes.front(), rank);
-}
-
-/// Moves each element one place on along the axis, and puts `first` in front.
-Expr delayed(const Expr& x, int axis, double first)
-{
-    Shape edge = x.shape();
-    const int64_t length = std::exchange(edge[axis], 1);
-    return length == 0 ? x : concat({x.scalar(first).broadcast(edge), x.slice(axis, 0, length - 1)}, axis);
+    return resolveAxis(node.singleInteger(index), rank);
 }
 
 template <Kind kind>
 Outputs runningTotal(Node& node)
 {
-    Expr x = node.input(0);
-    const int axis = axisInput(node, 1, x.rank());
-    const bool isReversed = node.flag("reverse");
-    if (isReversed)
-        x = reversed(x, axis);
-    if (node.flag("exclusive"))
-        x = delayed(x, axis, kind == Kind::Product ? 1 : 0);
-    return isReversed ? reversed(x.scan(kind, axis), axis) : x.scan(kind, axis);
+    const Expr x = node.input(0);
+    return import::runningTotal(x, {kind, axisInput(node, 1, x.rank()), node.flag("exclusive"), node.flag("reverse")});
 }
 
 Outputs einsteinSum(Node& node)
@@ -134,9 +91,7 @@ Outputs discreteFourierTransform(Node& node)
     fourier.isOneSided = node.flag("onesided");
     const int64_t size = x.shape()[fourier.axis];
     const int64_t usualLength = fourier.isInverse && fourier.isOneSided ? 2 * (size - 1) : size;
-    const Integers lengths = node.findIntegerInput(1).value_or(Integers{usualLength});
-    requireCount("dft_length", lengths.size(), 1);
-    fourier.length = lengths.front();
+    fourier.length = node.findInput(1) ? node.singleInteger(1) : usualLength;
     return fourierTransform(x, fourier);
 }
 
@@ -151,12 +106,6 @@ Outputs globalPool(Node& node)
 Expr softmax(const Expr& x, int axis)
 {
     return x.softmax(axis);
-}
-
-Expr logSoftmax(const Expr& x, int axis)
-{
-    const Expr shifted = x - exponentShift(x, {axis});
-    return shifted - logSum(shifted.apply(Op::Exp), {axis});
 }
 
 Expr hardmax(const Expr& x, int axis)

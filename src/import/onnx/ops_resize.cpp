@@ -113,7 +113,11 @@ Expr resample(Node& node, const ResizedAxes& axes, const ResizeMethod& method, f
         if (!axis.isUnchanged())
             taps.axes.push_back(resizeTaps(axis, method));
     std::sort(taps.axes.begin(), taps.axes.end(), [](auto& left, auto& right) { return left.axis < right.axis; });
-    return node.expr(node.builder().resample(x.value(), taps));
+    if (isFloat(x.dtype()) || method.interpolation == Interpolation::Nearest || taps.axes.empty())
+        return x.resample(taps);
+    // Quantisers leave these on 8-bit images.
+    const DType precise = byteSize(x.dtype()) < byteSize(DType::F32) ? DType::F32 : DType::F64;
+    return x.cast(precise).resample(taps).apply(ir::Op::Round).cast(x.dtype());
 }
 
 Outputs upsample(Node& node)

@@ -1,9 +1,10 @@
 // Operators that read an image between its pixels, or put the contents of windows back into one.
+#include "import/formulas.hpp"
 #include "import/onnx/kernel_shape.hpp"
 #include "import/onnx/operators.hpp"
-#include "import/onnx/positions.hpp"
 #include "import/onnx/window.hpp"
 #include "import/operands.hpp"
+#include "import/positions.hpp"
 
 #include <algorithm>
 
@@ -26,12 +27,6 @@ enum class Outside
     MirrorAtPixelCentre,
     MirrorAtEdge
 };
-
-/// Coordinates need more digits than half precision has.
-DType coordinateType(const Expr& x)
-{
-    return x.dtype() == DType::F64 ? DType::F64 : DType::F32;
-}
 
 Shape spatialShape(const Shape& shape)
 {
@@ -121,7 +116,7 @@ Outputs gridSample(Node& node)
                          {"border", Outside::Border},
                          {"reflection", alignsCorners ? Outside::MirrorAtPixelCentre : Outside::MirrorAtEdge}});
 
-    const DType dtype = coordinateType(grid);
+    const DType dtype = atLeastSingle(grid.dtype());
     const Expr sizes =
         integerConstant(node.builder(), {axes}, {x.shape().rbegin(), x.shape().rbegin() + axes}).cast(dtype);
     const Shape spatial(grid.shape().begin() + 1, grid.shape().end() - 1);
@@ -141,7 +136,7 @@ Outputs affineGrid(Node& node)
     requireShape("theta", theta, {size[0], axes, axes + 1});
     const bool alignsCorners = node.flag("align_corners");
 
-    const DType dtype = coordinateType(theta);
+    const DType dtype = atLeastSingle(theta.dtype());
     Shape columnShape(size.size(), 1);
     columnShape.front() = size[0];
     columnShape.back() = axes;
@@ -187,7 +182,8 @@ Outputs roiAlign(Node& node)
                              {"BINS_DOWN", bins[0]},
                              {"BINS_ACROSS", bins[1]}});
     kernel.sizes["BATCH"] = x.shape()[0];
-    const Expr corners = regions.cast(coordinateType(x)) * node.real("spatial_scale", 1) - (isShifted ? 0.5 : 0.0);
+    const Expr corners =
+        regions.cast(atLeastSingle(x.dtype())) * node.real("spatial_scale", 1) - (isShifted ? 0.5 : 0.0);
     return node.expr(node.builder().add(kernel, {x.value(), corners.value(), owners.value()},
                                         {x.dtype(), imageShape(owners.shape()[0], x.shape()[1], bins)}));
 }
@@ -233,7 +229,7 @@ Outputs deformableConvolution(Node& node)
     requireShape("offset", offsets, imageShape(batch, elementCount({offsetGroups, taps, axes}), spatial));
     const Expr shifts =
         offsets.reshape({images, taps, axes, places}).transpose({0, 1, 3, 2}).slice(3, axes - 1, axes, -1);
-    const DType dtype = coordinateType(x);
+    const DType dtype = atLeastSingle(x.dtype());
     const Expr points = shifts.reshape({images, taps * places, axes}).cast(dtype) +
                         regularPoints(node.builder(), window, spatial).cast(dtype);
     Expr samples = samplePoints(x.reshape(imageShape(images, channels / offsetGroups, spatialShape(x.shape()))), points,
@@ -246,9 +242,9 @@ Outputs deformableConvolution(Node& node)
 
     // With a row for each tap, what remains is an ordinary convolution whose window is one whole column.
     const int64_t filters = weights.shape()[0];
-    const Expr sums = node.expr(node.builder().convolution(
-        samples.reshape({batch, channels, taps, places}).value(),
-        weights.reshape({filters, weights.shape()[1], taps, 1}).value(), {{{taps}, {1}}, node.integer("group", 1)}));
+    const Expr sums = samples.reshape({batch, channels, taps, places})
+                          .convolve(weights.reshape({filters, weights.shape()[1], taps, 1}),
+                                    {{{taps}, {1}}, node.integer("group", 1)});
     const std::optional<Expr> bias = node.findInput(3);
     return (bias ? sums + perChannel(*bias, sums) : sums).reshape(imageShape(batch, filters, spatial));
 }
@@ -305,7 +301,7 @@ Outputs columnsToImage(Node& node)
     }
     const Expr reals = isFloat(x.dtype()) ? x : x.cast(DType::F64);
     const Expr columns = reals.reshape(apart).transpose(order).reshape(paired);
-    return node.expr(node.builder().resample(columns.value(), sum)).cast(x.dtype());
+    return columns.resample(sum).cast(x.dtype());
 }
 
 Outputs maxUnpool(Node& node)
@@ -332,8 +328,13 @@ Outputs maxUnpool(Node& node)
 OperatorTable samplingOperators()
 {
     return {
-        {"AffineGrid", {20, affineGrid}}, {"Col2Im", {18, columnsToImage}}, {"DeformConv", {19, deformableConvolution}},
-        {"GridSample", {16, gridSample}}, {"MaxUnpool", {9, maxUnpool}},    {"RoiAlign", {10, roiAlign}},
+        {"AffineGrid", {20, affineGrid}},
+        {"Col2Im", {18, columnsToImage}},
+        {"DeformConv", {19, deformableConvolution}},
+        {"GridSample", {16, gridSample}},
+        {"MaxUnpool", {9, maxUnpool}},
+        {"RoiAlign", {10, roiAlign}},
+        {"com.microsoft.GridSample", {1, gridSample}},
     };
 }
 

@@ -1,7 +1,7 @@
 // Operators that choose elements by their values. Where the number chosen depends on them, only that is read back.
 #include "import/onnx/operators.hpp"
-#include "import/onnx/positions.hpp"
-#include "import/operands.hpp"
+#include "import/positions.hpp"
+#include "import/rearrangements.hpp"
 #include "import/suppression.hpp"
 
 #include <algorithm>
@@ -11,17 +11,11 @@ namespace {
 
 using Kind = ir::Reduce::Kind;
 
-int64_t onlyInteger(std::string_view name, const Integers& values)
-{
-    requireCount(name, values.size(), 1);
-    return values[0];
-}
-
 Outputs topK(Node& node)
 {
     const Expr x = node.input(0);
     const int axis = resolveAxis(node.integer("axis", -1), x.rank());
-    const int64_t count = node.opset() < 10 ? node.attribute<int64_t>("k") : onlyInteger("K", node.integerInput(1));
+    const int64_t count = node.opset() < 10 ? node.attribute<int64_t>("k") : node.singleInteger(1);
     // Where any order will do, so will the sorted one.
     node.ignore("sorted");
     const Expr positions = x.topK(axis, count, node.flag("largest", true));
@@ -30,11 +24,7 @@ Outputs topK(Node& node)
 
 Outputs nonZero(Node& node)
 {
-    const Expr x = node.input(0);
-    const Expr sizes = integerConstant(node.builder(), {x.rank(), 1}, x.shape());
-    const Expr strides = integerConstant(node.builder(), {x.rank(), 1}, denseStrides(x.shape()));
-    const Expr steps = positionsOfNonZero(x) / strides;
-    return steps - steps / sizes * sizes;
+    return coordinatesOfNonZero(node.input(0));
 }
 
 /// The input and the axis to work along. Without the attribute, the input is flattened.
@@ -74,11 +64,9 @@ Expr ranksOfSlices(const Expr& x, int axis)
     const int64_t count = x.shape()[axis];
     if (elementCount(x.shape()) == 0)
         return filledWith(x.builder(), {count}, 0);
-    std::vector<int> order = axesFrom(0, x.rank());
-    std::rotate(order.begin(), order.begin() + axis, order.begin() + axis + 1);
 
     // The ranks of two neighbouring columns make one key, so each round halves the columns.
-    Expr ranks = ranksInColumns(flattenAt(x.transpose(order), 1));
+    Expr ranks = ranksInColumns(flattenAt(moveAxis(x, axis, 0), 1));
     while (ranks.shape()[1] > 1)
     {
         const int64_t pairs = ranks.shape()[1] / 2;
@@ -119,7 +107,7 @@ Expr thresholdInput(Node& node, int index, std::string_view name)
 Expr survivorRows(Node& node, const Expr& boxes, const Expr& scores)
 {
     const int64_t anchors = scores.shape()[2];
-    const int64_t wanted = onlyInteger("max_output_boxes_per_class", node.findIntegerInput(2).value_or(Integers{0}));
+    const int64_t wanted = node.findInput(2) ? node.singleInteger(2) : 0;
     const int64_t limit = std::clamp<int64_t>(wanted, 0, anchors);
     const Expr overlapThreshold = thresholdInput(node, 3, "iou_threshold");
     if (const HostTensor* constant = node.builder().findConstant(overlapThreshold.value()))

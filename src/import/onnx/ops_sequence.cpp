@@ -24,11 +24,10 @@ const Exprs& readItems(Node& node)
 /// A negative position counts from the end. Without the input, the position is `last`.
 int64_t readPosition(Node& node, int index, int64_t length, int64_t last)
 {
-    const Integers given = node.findIntegerInput(index).value_or(Integers{last});
-    requireCount("position", given.size(), 1);
-    const int64_t position = given[0] < 0 ? given[0] + length : given[0];
+    const int64_t given = node.findInput(index) ? node.singleInteger(index) : last;
+    const int64_t position = given < 0 ? given + length : given;
     if (position < 0 || position > last)
-        fail(ErrorCode::BadModel, "position {} is outside a sequence of {}", given[0], length);
+        fail(ErrorCode::BadModel, "position {} is outside a sequence of {}", given, length);
     return position;
 }
 

@@ -1,8 +1,6 @@
 // Operators that rearrange or repeat all of a tensor's elements.
 #include "import/onnx/operators.hpp"
-#include "import/operands.hpp"
-
-#include <fmt/format.h>
+#include "import/rearrangements.hpp"
 
 #include <algorithm>
 
@@ -17,22 +15,12 @@ Outputs identity(Node& node)
 Outputs reshape(Node& node)
 {
     const Expr x = node.input(0);
-    const Shape given = node.integerInput(1);
-    Shape shape = given;
+    Shape shape = node.integerInput(1);
     if (!node.flag("allowzero"))
         for (int axis = 0; axis < static_cast<int>(shape.size()); ++axis)
             if (shape[axis] == 0)
                 shape[axis] = x.shape()[resolveAxis(axis, x.rank())];
-
-    if (const auto open = std::find(shape.begin(), shape.end(), -1); open != shape.end())
-    {
-        *open = 1;
-        const int64_t others = elementCount(shape);
-        if (others == 0 || elementCount(x.shape()) % others != 0)
-            fail(ErrorCode::BadModel, "cannot reshape {} to [{}]", toString(x.shape()), fmt::join(given, ", "));
-        *open = elementCount(x.shape()) / others;
-    }
-    return x.reshape(shape);
+    return reshapeWithOpenSize(x, shape);
 }
 
 Outputs flatten(Node& node)
@@ -44,13 +32,7 @@ Outputs flatten(Node& node)
 
 Outputs squeeze(Node& node)
 {
-    const Expr x = node.input(0);
-    const Integers axes = node.findList("axes", 1, 13).value_or(Integers());
-    if (!axes.empty())
-        return x.reshape(withoutAxes(x.shape(), resolveAxes(axes, x.rank())));
-    Shape shape = x.shape();
-    shape.erase(std::remove(shape.begin(), shape.end(), 1), shape.end());
-    return x.reshape(shape);
+    return import::squeeze(node.input(0), node.findList("axes", 1, 13).value_or(Integers()));
 }
 
 Outputs unsqueeze(Node& node)
@@ -83,22 +65,7 @@ Outputs expand(Node& node)
 
 Outputs tile(Node& node)
 {
-    Expr x = node.input(0);
-    const Integers repeats = node.integerInput(1);
-    requireCount("repeats", repeats.size(), x.rank());
-    for (int axis = 0; axis < x.rank(); ++axis)
-    {
-        if (repeats[axis] == 1)
-            continue;
-        Shape tiled = x.shape();
-        tiled[axis] = elementCount({repeats[axis], tiled[axis]});
-        Shape copies = x.shape();
-        copies.insert(copies.begin() + axis, 1);
-        x = x.reshape(copies);
-        copies[axis] = repeats[axis];
-        x = x.broadcast(copies).reshape(tiled);
-    }
-    return x;
+    return import::tile(node.input(0), node.integerInput(1));
 }
 
 /// What DepthToSpace and SpaceToDepth have in common.

@@ -14,11 +14,9 @@ std::vector<TransposedAxis> readAxes(Node& node, const Expr& x, const Integers& 
     const std::size_t rank = kernel.size();
     const Integers strides = readExtents(node, "strides", rank, 1);
     const Integers dilations = readExtents(node, "dilations", rank, 1);
-    const Integers pads = readExtents(node, "pads", 2 * rank, 0);
+    const Integers pads = readPads(node, rank);
     const Integers outputPadding = readExtents(node, "output_padding", rank, 0);
     const AutoPad autoPad = readAutoPad(node);
-    if (autoPad != AutoPad::Explicit && pads != Integers(2 * rank, 0))
-        fail(ErrorCode::BadModel, "'pads' and 'auto_pad' cannot both be given");
 
     std::optional<Integers> outputShape = node.findAttribute<Integers>("output_shape");
     if (outputShape)

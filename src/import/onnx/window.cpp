@@ -23,6 +23,14 @@ Integers readExtents(Node& node, const std::string& name, std::size_t count, int
     return values;
 }
 
+Integers readPads(Node& node, std::size_t rank)
+{
+    Integers pads = readExtents(node, "pads", 2 * rank, 0);
+    if (readAutoPad(node) != AutoPad::Explicit && pads != Integers(2 * rank, 0))
+        fail(ErrorCode::BadModel, "'pads' and 'auto_pad' cannot both be given");
+    return pads;
+}
+
 ir::Window readWindow(Node& node, const Expr& x, const Integers& kernel)
 {
     const std::size_t rank = x.rank() - firstSpatialAxis;
@@ -30,10 +38,8 @@ ir::Window readWindow(Node& node, const Expr& x, const Integers& kernel)
     requireExtents("kernel_shape", kernel, 1);
     const Integers strides = readExtents(node, "strides", rank, 1);
     const Integers dilations = readExtents(node, "dilations", rank, 1);
-    const Integers pads = readExtents(node, "pads", 2 * rank, 0);
+    const Integers pads = readPads(node, rank);
     const AutoPad autoPad = readAutoPad(node);
-    if (autoPad != AutoPad::Explicit && pads != Integers(2 * rank, 0))
-        fail(ErrorCode::BadModel, "'pads' and 'auto_pad' cannot both be given");
 
     ir::Window window;
     for (std::size_t i = 0; i < rank; ++i)
@@ -43,6 +49,18 @@ ir::Window readWindow(Node& node, const Expr& x, const Integers& kernel)
             padToSame(window.back(), x.shape()[firstSpatialAxis + i], autoPad == AutoPad::SameUpper);
     }
     return window;
+}
+
+ir::Pool readPool(Node& node, const Expr& x, ir::Pool::Kind kind)
+{
+    requireRankAtLeast(x, firstSpatialAxis + 1);
+    return {kind, readWindow(node, x, node.attribute<Integers>("kernel_shape")), node.flag("ceil_mode")};
+}
+
+ir::Pool readAveragePool(Node& node, const Expr& x)
+{
+    using Kind = ir::Pool::Kind;
+    return readPool(node, x, node.flag("count_include_pad") ? Kind::AverageWithPadding : Kind::Average);
 }
 
 } // namespace xmclrt::import::onnx

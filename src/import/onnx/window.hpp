@@ -21,4 +21,10 @@ Integers readExtents(Node& node, const std::string& name, std::size_t count, int
 /// Reads strides, dilations and padding for the spatial axes of `x`.
 ir::Window readWindow(Node& node, const Expr& x, const Integers& kernel);
 
+/// The amounts before each of `rank` axes, and then those after. They are zero if 'auto_pad' is set.
+Integers readPads(Node& node, std::size_t rank);
+
+ir::Pool readPool(Node& node, const Expr& x, ir::Pool::Kind kind);
+ir::Pool readAveragePool(Node& node, const Expr& x);
+
 } // namespace xmclrt::import::onnx

@@ -5,6 +5,8 @@
 
 #include <flatbuffers/flexbuffers.h>
 
+#include <algorithm>
+
 namespace xmclrt::import::tflite {
 namespace {
 
@@ -79,6 +81,20 @@ std::optional<Expr> Node::findParameter(int index)
     return hasInput(index) ? std::optional(parameter(index)) : std::nullopt;
 }
 
+Expr Node::weights()
+{
+    const Expr x = input(0);
+    const Expr declared = input(1);
+    const TensorEntry& tensor = file_.tensors[entry_.inputs[1]];
+    const bool hasFloatInput = isFloat(file_.tensors[entry_.inputs[0]].type.dtype);
+    if (!hasFloatInput || tensor.type.dtype != DType::U8 || !tensor.quantization || !tensor.contents)
+        return declared;
+    // The first converters that quantised only weights had no int8 type, and declared signed bytes as uint8.
+    const Expr steps = x.sibling(x.builder().constant(*tensor.contents)).bitcast(DType::I8);
+    const Expr scale = quantizationOf(steps, *tensor.quantization, DType::I8).scale;
+    return Operand{steps.cast(DType::F32) * scale}.in(layout_);
+}
+
 Expr Node::storedInput(int index)
 {
     const Expr value = input(index);
@@ -97,18 +113,26 @@ Integers Node::integers(int index, std::optional<std::size_t> count)
     return values;
 }
 
+double Node::number(int index)
+{
+    const Expr scalar = parameter(index);
+    requireCount(fmt::format("input {}", index), elementCount(scalar.shape()), 1);
+    return scalar.builder().valueOf(scalar.value()).toReals().front();
+}
+
 int Node::axis(int64_t fileAxis, const Expr& x) const
 {
     const int resolved = resolveAxis(fileAxis, x.rank());
     return layout_ == Layout::ChannelsFirst ? channelsFirstAxes()[resolved] : resolved;
 }
 
-Integers Node::customIntegers(int64_t count) const
+Integers Node::customIntegers(int64_t fewest, int64_t most) const
 {
-    const TensorType type{DType::I32, {count}};
     const flatbuffers::Vector<uint8_t>* bytes = entry_.table->custom_options();
-    if (bytes == nullptr || bytes->size() != type.bytes())
-        fail(ErrorCode::BadModel, "its custom options must have {} bytes", type.bytes());
+    const std::size_t size = bytes != nullptr ? bytes->size() : 0;
+    const TensorType type{DType::I32, {std::clamp(static_cast<int64_t>(size / sizeof(int32_t)), fewest, most)}};
+    if (bytes == nullptr || size != type.bytes())
+        fail(ErrorCode::BadModel, "its custom options must have {} bytes, not {}", type.bytes(), size);
     return HostTensor{type, {file_.bytes, reinterpret_cast<const std::byte*>(bytes->data())}}.toIntegers();
 }
 

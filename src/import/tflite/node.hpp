@@ -37,7 +37,7 @@ public:
     Node(const ModelFile& file, const OperatorEntry& entry, std::vector<std::optional<Operand>> inputs, Layout layout);
 
     int outputCount() const { return static_cast<int>(entry_.outputs.size()); }
-    const TensorEntry& output() const { return file_.tensors[entry_.outputs.front()]; }
+    const TensorEntry& output(int index = 0) const { return file_.tensors[entry_.outputs.at(index)]; }
 
     bool hasInput(int index) const { return index < static_cast<int>(inputs_.size()) && inputs_[index]; }
     Expr input(int index) { return operand(index).in(layout_); }
@@ -46,12 +46,15 @@ public:
     /// An input that is not an image, such as a bias.
     Expr parameter(int index) { return operand(index).in(Layout::AsInFile); }
     std::optional<Expr> findParameter(int index);
+    /// Input 1 of a convolution or a fully connected layer.
+    Expr weights();
     /// The integers of a quantised input, or any other as it is.
     Expr storedInput(int index);
 
     // The contents of inputs that decide shapes.
     Integers integers(int index, std::optional<std::size_t> count = std::nullopt);
     int64_t integer(int index) { return integers(index, 1).front(); }
+    double number(int index);
 
     /// Where an axis of the file, which may count from the end, lies in input `x`.
     int axis(int64_t fileAxis, const Expr& x) const;
@@ -73,7 +76,7 @@ public:
     }
 
     /// The options of a custom operator that stores them as int32 fields.
-    Integers customIntegers(int64_t count) const;
+    Integers customIntegers(int64_t fewest, int64_t most) const;
     /// The options of one that stores them as a FlexBuffers map.
     std::map<std::string, double> customNumbers() const;
 

@@ -34,12 +34,15 @@ struct Operator
 /// By the name in OperatorEntry::type.
 using OperatorTable = std::map<std::string, Operator>;
 
+OperatorTable constantOperators();
 OperatorTable detectionOperators();
 OperatorTable elementwiseOperators();
+OperatorTable indexingOperators();
 OperatorTable layerOperators();
 OperatorTable reductionOperators();
 OperatorTable shapeOperators();
 OperatorTable slicingOperators();
+OperatorTable unpoolingOperators();
 
 /// Applies the activation that many operators have among their options.
 Expr activate(const Expr& x, schema::Activation activation);

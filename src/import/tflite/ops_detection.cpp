@@ -1,5 +1,6 @@
-// The last node of SSD and EfficientDet models, which decodes the boxes and suppresses the overlapping ones.
+// Suppression of overlapping boxes: on its own, and as the last node of SSD and EfficientDet, which also decodes them.
 #include "import/formulas.hpp"
+#include "import/positions.hpp"
 #include "import/suppression.hpp"
 #include "import/tflite/operators.hpp"
 #include "import/zeros.hpp"
@@ -73,6 +74,12 @@ Expr decodeCorners(const Expr& encodings, const Expr& anchors, const Settings& s
     return concat({topLeft, centre + halfSize}, 1);
 }
 
+/// Turns a test for "at least" into one for "more than". Devices may take the float just below zero for zero.
+float justBelow(float threshold)
+{
+    return std::min(std::nextafter(threshold, -INFINITY), threshold - FLT_MIN);
+}
+
 /// Vectors, with the best detection first. Where there are too few, the last are not valid.
 struct Survivors
 {
@@ -89,11 +96,10 @@ Survivors bestSurvivors(const Expr& corners, const Expr& scores, const Settings&
     const int64_t contests = scores.shape()[0];
     const int64_t anchors = scores.shape()[1];
     const int64_t limit = std::min({anchors, settings.maxDetections, settings.byClass ? settings.maxInClass : anchors});
-    // A score that equals the threshold passes. Devices may take the float just below zero for zero.
-    const float justBelow = std::min(std::nextafter(settings.lowestScore, -INFINITY), settings.lowestScore - FLT_MIN);
-    const Expr rows =
-        suppressInEachClass(corners.reshape({1, anchors, boxCoordinates}), scores.reshape({1, contests, anchors}),
-                            {scores.scalar(settings.mostOverlap), scores.scalar(justBelow), limit});
+    // A score that equals the threshold passes.
+    const Expr rows = suppressInEachClass(
+        corners.reshape({1, anchors, boxCoordinates}), scores.reshape({1, contests, anchors}),
+        {scores.scalar(settings.mostOverlap), scores.scalar(justBelow(settings.lowestScore)), limit});
 
     const Expr isValid = countUpTo(scores.builder(), limit) < rows.slice(1, 0, 1);
     const Expr anchor = select(isValid, rows.slice(1, 1, limit), rows.scalar(0));
@@ -143,11 +149,45 @@ Outputs detectionPostProcess(Node& node)
         best.isValid.cast(DType::F32).reduce(Kind::Sum, {0})};
 }
 
+/// Gives the anchors that survive, with their scores in the later version, and their number. Zeros fill the lists.
+template <bool givesScores>
+Outputs nonMaxSuppression(Node& node)
+{
+    const Expr scores = node.input(1).cast(DType::F32);
+    requireRank(scores, 1);
+    const int64_t anchors = scores.shape()[0];
+    const Expr boxes = node.input(0).cast(DType::F32).reshape({1, anchors, boxCoordinates});
+    const int64_t room = node.integer(2);
+    requireExtents("max_output_size", {room}, 0);
+    // A box falls at an overlap that equals the threshold.
+    const Expr mostOverlap = scores.scalar(justBelow(static_cast<float>(node.number(3))));
+    const Expr lowestScore = node.input(4).cast(DType::F32);
+    if (givesScores && node.number(5) != 0)
+        fail(ErrorCode::Unsupported, "soft suppression is not supported");
+
+    const int64_t limit = std::min(room, anchors);
+    const Expr row =
+        limit == 0 ? filledWith(scores.builder(), {1, 1}, 0, DType::I32)
+                   : suppressInEachClass(boxes, scores.reshape({1, 1, anchors}), {mostOverlap, lowestScore, limit});
+    const Expr count = row.slice(1, 0, 1).reshape({});
+    const Expr isValid = countUpTo(scores.builder(), limit) < count;
+    const Expr chosen = select(isValid, row.slice(1, 1, limit).reshape({limit}), row.scalar(0));
+    std::vector outputs{extendWithZeros(chosen, 0, room)};
+    if (givesScores)
+        outputs.push_back(extendWithZeros(select(isValid, scores.gather(chosen, 0), scores.scalar(0)), 0, room));
+    outputs.push_back(count);
+    return outputs;
+}
+
 } // namespace
 
 OperatorTable detectionOperators()
 {
-    return {{"TFLite_Detection_PostProcess", {Works::AsInFile, detectionPostProcess}}};
+    return {
+        {"NON_MAX_SUPPRESSION_V4", {Works::AsInFile, nonMaxSuppression<false>}},
+        {"NON_MAX_SUPPRESSION_V5", {Works::AsInFile, nonMaxSuppression<true>}},
+        {"TFLite_Detection_PostProcess", {Works::AsInFile, detectionPostProcess}},
+    };
 }
 
 } // namespace xmclrt::import::tflite

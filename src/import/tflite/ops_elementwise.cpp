@@ -2,6 +2,10 @@
 #include "import/formulas.hpp"
 #include "import/tflite/operators.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
 namespace xmclrt::import::tflite {
 namespace {
 
@@ -40,11 +44,32 @@ Outputs activatedBinary(Node& node)
     return activate(combineInputs<op>(node), options != nullptr ? options->fused_activation() : Activation::NONE);
 }
 
-template <int smaller>
-Outputs lessOrEqual(Node& node)
+template <Expr (*formula)(const Expr&, const Expr&), int left = 0>
+Outputs applyingToBoth(Node& node)
 {
-    const Expr less = combineInputs<Op::Less, smaller>(node);
-    return either(less, combineInputs<Op::Equal>(node));
+    const Expr first = node.input(left);
+    return formula(first, node.input(1 - left));
+}
+
+Outputs sumOfAll(Node& node)
+{
+    const std::vector<Expr> terms = node.inputs();
+    return std::accumulate(terms.begin() + 1, terms.end(), terms.front());
+}
+
+Expr flooredQuotient(const Expr& dividend, const Expr& divisor)
+{
+    if (isFloat(dividend.dtype()))
+        return (dividend / divisor).apply(Op::Floor);
+    return (dividend - flooredRemainder(dividend, divisor)) / divisor;
+}
+
+Expr angleOf(const Expr& y, const Expr& x)
+{
+    const double pi = std::acos(-1.0);
+    const Expr angle = (y / x).apply(Op::Atan);
+    const Expr opposite = angle + select(y < 0, y.scalar(-pi), y.scalar(pi));
+    return select(isZero(x), sign(y) * (pi / 2), select(x < 0, opposite, angle));
 }
 
 Outputs notEqual(Node& node)
@@ -57,6 +82,17 @@ Outputs selection(Node& node)
     const Expr condition = node.input(0);
     const Expr whereTrue = node.input(1);
     return select(condition, whereTrue, node.input(2));
+}
+
+/// Unlike in broadcasting, a vector of conditions runs along the first axis.
+Outputs selectionOfRows(Node& node)
+{
+    const Expr condition = node.input(0);
+    const Expr whereTrue = node.input(1);
+    Shape shape = condition.shape();
+    if (condition.rank() == 1)
+        shape.resize(std::max(whereTrue.rank(), 1), 1);
+    return select(condition.reshape(shape), whereTrue, node.input(2));
 }
 
 Expr square(const Expr& x)
@@ -94,12 +130,6 @@ Expr exponentialLinear(const Expr& x)
 Outputs leakyRelu(Node& node)
 {
     return import::leakyRelu(node.input(0), node.options<schema::LeakyReluOptions>().alpha());
-}
-
-Outputs parametricRelu(Node& node)
-{
-    const Expr x = node.input(0);
-    return select(x < 0, x * node.input(1), x);
 }
 
 Outputs gelu(Node& node)
@@ -146,6 +176,8 @@ OperatorTable elementwiseOperators()
     return {
         {"ABS", {any, unary<Op::Abs>}},
         {"ADD", {any, activatedBinary<Op::Add, schema::AddOptions>}},
+        {"ADD_N", {any, sumOfAll}},
+        {"ATAN2", {any, applyingToBoth<angleOf>}},
         {"CAST", {any, cast}},
         {"CEIL", {any, unary<Op::Ceil>}},
         {"COS", {any, unary<Op::Cos>}},
@@ -156,14 +188,19 @@ OperatorTable elementwiseOperators()
         {"EQUAL", {any, binary<Op::Equal>}},
         {"EXP", {any, unary<Op::Exp>}},
         {"FLOOR", {any, unary<Op::Floor>}},
+        {"FLOOR_DIV", {any, applyingToBoth<flooredQuotient>}},
+        {"FLOOR_MOD", {any, applyingToBoth<flooredRemainder>}},
         {"GELU", {any, gelu}},
         {"GREATER", {any, binary<Op::Less, 1>}},
-        {"GREATER_EQUAL", {any, lessOrEqual<1>}},
+        {"GREATER_EQUAL", {any, applyingToBoth<isAtMost, 1>}},
         {"HARD_SWISH", {any, applying<hardSwish>}},
         {"LEAKY_RELU", {any, leakyRelu}},
         {"LESS", {any, binary<Op::Less>}},
-        {"LESS_EQUAL", {any, lessOrEqual<0>}},
+        {"LESS_EQUAL", {any, applyingToBoth<isAtMost>}},
         {"LOG", {any, unary<Op::Log>}},
+        {"LOGICAL_AND", {any, applyingToBoth<both>}},
+        {"LOGICAL_NOT", {any, applying<isZero>}},
+        {"LOGICAL_OR", {any, applyingToBoth<either>}},
         {"LOGISTIC", {any, unary<Op::Sigmoid>}},
         {"MAXIMUM", {any, binary<Op::Max>}},
         {"MINIMUM", {any, binary<Op::Min>}},
@@ -171,7 +208,7 @@ OperatorTable elementwiseOperators()
         {"NEG", {any, unary<Op::Neg>}},
         {"NOT_EQUAL", {any, notEqual}},
         {"POW", {any, binary<Op::Pow>}},
-        {"PRELU", {any, parametricRelu}},
+        {"PRELU", {any, applyingToBoth<import::leakyRelu<Expr>>}},
         {"QUANTIZE", {any, applying<toSingle>}},
         {"RELU", {any, activating<Activation::RELU>}},
         {"RELU6", {any, activating<Activation::RELU6>}},
@@ -179,7 +216,9 @@ OperatorTable elementwiseOperators()
         {"RELU_N1_TO_1", {any, activating<Activation::RELU_N1_TO_1>}},
         {"ROUND", {any, unary<Op::Round>}},
         {"RSQRT", {any, applying<reciprocalRoot>}},
+        {"SELECT", {Works::AsInFile, selectionOfRows}},
         {"SELECT_V2", {any, selection}},
+        {"SIGN", {any, applying<sign>}},
         {"SIN", {any, unary<Op::Sin>}},
         {"SQRT", {any, unary<Op::Sqrt>}},
         {"SQUARE", {any, applying<square>}},

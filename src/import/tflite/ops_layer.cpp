@@ -1,5 +1,6 @@
 // Convolution, pooling, resizing and matrix products. Weights are OHWI, so they become channels-first as images do.
 #include "import/formulas.hpp"
+#include "import/rearrangements.hpp"
 #include "import/resize_taps.hpp"
 #include "import/tflite/operators.hpp"
 #include "import/transposed_convolution.hpp"
@@ -31,6 +32,12 @@ ir::WindowAxis padded(ir::WindowAxis axis, int64_t size, Padding padding)
     return axis;
 }
 
+Expr finishLayer(Node& node, const Expr& sums, schema::Activation activation)
+{
+    const std::optional<Expr> bias = node.findParameter(2);
+    return activate(bias ? sums + perChannel(*bias, sums) : sums, activation);
+}
+
 template <typename Options>
 Expr convolve(Node& node, const Expr& x, const Expr& weights)
 {
@@ -41,21 +48,35 @@ Expr convolve(Node& node, const Expr& x, const Expr& weights)
                             padded({filters[widthAxis], options.stride_w(), options.dilation_w()}, x.shape()[widthAxis],
                                    options.padding())};
     const int64_t groups = x.shape()[1] / std::max<int64_t>(filters[1], 1);
-    const Expr y = x.sibling(x.builder().convolution(x.value(), weights.value(), {window, groups}));
-    const std::optional<Expr> bias = node.findParameter(2);
-    return activate(bias ? y + perChannel(*bias, y) : y, options.fused_activation());
+    return finishLayer(node, x.convolve(weights, {window, groups}), options.fused_activation());
 }
 
 Outputs convolution(Node& node)
 {
     const Expr x = image(node, 0);
-    return convolve<schema::Conv2DOptions>(node, x, image(node, 1));
+    requireRank(node.parameter(1), imageRank);
+    return convolve<schema::Conv2DOptions>(node, x, node.weights());
 }
 
 Outputs depthwiseConvolution(Node& node)
 {
     const Expr x = image(node, 0);
     return convolve<schema::DepthwiseConv2DOptions>(node, x, swapAxes(image(node, 1), 0, 1));
+}
+
+/// The input is NDHWC, and the weights DHWIO.
+Outputs volumeConvolution(Node& node)
+{
+    const auto& options = node.options<schema::Conv3DOptions>();
+    const Expr x = node.input(0).transpose({0, 4, 1, 2, 3});
+    const Expr weights = node.input(1).transpose({4, 3, 0, 1, 2});
+    const auto along = [&](int axis, int64_t stride, int64_t dilation) {
+        return padded({weights.shape()[axis], stride, dilation}, x.shape()[axis], options.padding());
+    };
+    const ir::Window window{along(2, options.stride_d(), options.dilation_d()),
+                            along(3, options.stride_h(), options.dilation_h()),
+                            along(4, options.stride_w(), options.dilation_w())};
+    return moveAxis(finishLayer(node, x.convolve(weights, {window, 1}), options.fused_activation()), 1, 4);
 }
 
 Outputs transposeConv(Node& node)
@@ -77,7 +98,7 @@ Outputs transposeConv(Node& node)
 /// MediaPipe's. Its options are the padding, with 1 for SAME, and the strides along the width and the height.
 Outputs convolutionTransposeBias(Node& node)
 {
-    const Integers options = node.customIntegers(3);
+    const Integers options = node.customIntegers(3, 3);
     if (options[0] != 1 && options[0] != 2)
         fail(ErrorCode::Unsupported, "padding {} is not supported", options[0]);
     const Padding padding = options[0] == 1 ? Padding::SAME : Padding::VALID;
@@ -94,13 +115,24 @@ Outputs convolutionTransposeBias(Node& node)
 }
 
 template <ir::Pool::Kind kind>
+Expr plainPool(const Expr& x, const ir::Window& window)
+{
+    return x.pool({kind, window});
+}
+
+Expr rootMeanSquarePool(const Expr& x, const ir::Window& window)
+{
+    return (x * x).pool({ir::Pool::Kind::Average, window}).apply(ir::Op::Sqrt);
+}
+
+template <Expr (*formula)(const Expr&, const ir::Window&)>
 Outputs pool(Node& node)
 {
     const auto& options = node.options<schema::Pool2DOptions>();
     const Expr x = image(node, 0);
     const ir::Window window{padded({options.filter_h(), options.stride_h()}, x.shape()[heightAxis], options.padding()),
                             padded({options.filter_w(), options.stride_w()}, x.shape()[widthAxis], options.padding())};
-    return activate(x.sibling(x.builder().pool(x.value(), {kind, window})), options.fused_activation());
+    return activate(formula(x, window), options.fused_activation());
 }
 
 template <typename Options, Interpolation interpolation>
@@ -115,7 +147,9 @@ Outputs resize(Node& node)
     if (alignsCorners)
         method = {CoordinateMapping::AlignCorners, interpolation, NearestRounding::HalfUp};
     if (usesCenters)
-        method = {CoordinateMapping::HalfPixel, interpolation, NearestRounding::HalfUp};
+        method.mapping = interpolation == Interpolation::Nearest ? CoordinateMapping::HalfPixelForNearest
+                                                                 : CoordinateMapping::HalfPixel;
+    method.multipliesByStep = true;
 
     const Expr x = image(node, 0);
     const Integers sizes = node.integers(1, 2);
@@ -129,7 +163,7 @@ Outputs resize(Node& node)
             taps.axes.push_back(
                 resizeTaps({axis, from, to, static_cast<float>(to) / static_cast<float>(from)}, method));
     }
-    return x.sibling(x.builder().resample(x.value(), taps));
+    return x.resample(taps);
 }
 
 Outputs fullyConnected(Node& node)
@@ -138,7 +172,7 @@ Outputs fullyConnected(Node& node)
     if (options != nullptr && options->weights_format() != 0)
         fail(ErrorCode::Unsupported, "shuffled weights are not supported");
     const Expr x = node.input(0);
-    const Expr weights = node.input(1);
+    const Expr weights = node.weights();
     requireRank(weights, 2);
     const int64_t depth = weights.shape()[1];
     const bool keepsAxes = options != nullptr && options->keep_dims();
@@ -155,7 +189,7 @@ Outputs batchMatmul(Node& node)
     const auto matrix = [&](int index, bool isTransposed) {
         const Expr x = node.input(index);
         requireRankAtLeast(x, 2);
-        return isTransposed ? swapAxes(x, x.rank() - 2, x.rank() - 1) : x;
+        return isTransposed ? transposeMatrices(x) : x;
     };
     const Expr left = matrix(0, options.transpose_left());
     return left.matmul(matrix(1, options.transpose_right()));
@@ -167,13 +201,15 @@ OperatorTable layerOperators()
 {
     constexpr Works onImages = Works::ChannelsFirst;
     return {
-        {"AVERAGE_POOL_2D", {onImages, pool<ir::Pool::Kind::Average>}},
+        {"AVERAGE_POOL_2D", {onImages, pool<plainPool<ir::Pool::Kind::Average>>}},
         {"BATCH_MATMUL", {Works::AsInFile, batchMatmul}},
         {"CONV_2D", {onImages, convolution}},
+        {"CONV_3D", {Works::AsInFile, volumeConvolution}},
         {"Convolution2DTransposeBias", {onImages, convolutionTransposeBias}},
         {"DEPTHWISE_CONV_2D", {onImages, depthwiseConvolution}},
         {"FULLY_CONNECTED", {Works::AsInFile, fullyConnected}},
-        {"MAX_POOL_2D", {onImages, pool<ir::Pool::Kind::Max>}},
+        {"L2_POOL_2D", {onImages, pool<rootMeanSquarePool>}},
+        {"MAX_POOL_2D", {onImages, pool<plainPool<ir::Pool::Kind::Max>>}},
         {"RESIZE_BILINEAR", {onImages, resize<schema::ResizeBilinearOptions, Interpolation::Linear>}},
         {"RESIZE_NEAREST_NEIGHBOR", {onImages, resize<schema::ResizeNearestNeighborOptions, Interpolation::Nearest>}},
         {"TRANSPOSE_CONV", {onImages, transposeConv}},

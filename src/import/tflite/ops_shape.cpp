@@ -1,16 +1,10 @@
 // Operators that rearrange, join, repeat or pad whole tensors.
+#include "import/parts.hpp"
+#include "import/rearrangements.hpp"
 #include "import/tflite/operators.hpp"
-
-#include <algorithm>
 
 namespace xmclrt::import::tflite {
 namespace {
-
-Outputs shapeOf(Node& node)
-{
-    const Expr x = node.input(0);
-    return x.sibling(x.builder().constant(HostTensor::fromIntegers({node.output().type.dtype, {x.rank()}}, x.shape())));
-}
 
 Shape readNewShape(Node& node)
 {
@@ -23,32 +17,13 @@ Shape readNewShape(Node& node)
 
 Outputs reshape(Node& node)
 {
-    const Expr x = node.input(0);
-    Shape shape = readNewShape(node);
-    if (const auto open = std::find(shape.begin(), shape.end(), -1); open != shape.end())
-    {
-        *open = 1;
-        *open = elementCount(x.shape()) / std::max<int64_t>(elementCount(shape), 1);
-    }
-    return x.reshape(shape);
+    return reshapeWithOpenSize(node.input(0), readNewShape(node));
 }
 
 Outputs squeeze(Node& node)
 {
-    const Expr x = node.input(0);
     const auto* options = node.findOptions<schema::SqueezeOptions>();
-    const std::vector<int> axes = resolveAxes(toIntegers(options != nullptr ? options->axes() : nullptr), x.rank());
-    Shape shape = withoutAxes(x.shape(), axes);
-    if (axes.empty())
-        shape.erase(std::remove(shape.begin(), shape.end(), 1), shape.end());
-    return x.reshape(shape);
-}
-
-Expr withNewAxis(const Expr& x, int64_t axis)
-{
-    Shape shape = x.shape();
-    shape.insert(shape.begin() + resolveAxis(axis, x.rank() + 1), 1);
-    return x.reshape(shape);
+    return import::squeeze(node.input(0), toIntegers(options != nullptr ? options->axes() : nullptr));
 }
 
 Outputs expandDims(Node& node)
@@ -73,11 +48,15 @@ Outputs concatenation(Node& node)
 
 Outputs pack(Node& node)
 {
-    const int64_t axis = node.options<schema::PackOptions>().axis();
-    std::vector<Expr> parts = node.inputs();
-    for (Expr& part : parts)
-        part = withNewAxis(part, axis);
-    return concat(parts, resolveAxis(axis, parts.front().rank()));
+    return stack(node.inputs(), node.options<schema::PackOptions>().axis());
+}
+
+Outputs reverse(Node& node)
+{
+    Expr x = node.input(0);
+    for (const int axis : resolveAxes(node.integers(1), x.rank()))
+        x = reversed(x, axis);
+    return x;
 }
 
 Outputs broadcastTo(Node& node)
@@ -87,19 +66,7 @@ Outputs broadcastTo(Node& node)
 
 Outputs tile(Node& node)
 {
-    const Expr x = node.input(0);
-    const Integers repeats = node.integers(1, x.rank());
-    Shape single;
-    Shape repeated;
-    Shape merged;
-    for (int axis = 0; axis < x.rank(); ++axis)
-    {
-        const int64_t size = x.shape()[axis];
-        single.insert(single.end(), {1, size});
-        repeated.insert(repeated.end(), {repeats[axis], size});
-        merged.push_back(repeats[axis] * size);
-    }
-    return x.reshape(single).broadcast(repeated).reshape(merged);
+    return import::tile(node.input(0), node.integers(1));
 }
 
 ir::Pad readPad(Node& node, const Expr& x)
@@ -120,9 +87,9 @@ Outputs constantPad(Node& node)
 {
     const Expr x = node.input(0);
     ir::Pad pad = readPad(node, x);
-    if (const std::optional<Expr> fill = node.findParameter(2))
-        pad.fill = x.builder().valueOf(fill->reshape({}).value()).toReals().front();
-    return x.sibling(x.builder().pad(x.value(), pad));
+    if (node.hasInput(2))
+        pad.fill = node.number(2);
+    return x.pad(pad);
 }
 
 /// Mirrors with the edge repeated.
@@ -144,7 +111,7 @@ Outputs mirrorPad(Node& node)
     const schema::MirrorMode mode = node.options<schema::MirrorPadOptions>().mode();
     switch (mode)
     {
-    case schema::MirrorMode::REFLECT: return x.sibling(x.builder().pad(x.value(), pad));
+    case schema::MirrorMode::REFLECT: return x.pad(pad);
     case schema::MirrorMode::SYMMETRIC: return symmetricPad(x, pad);
     }
     fail(ErrorCode::Unsupported, "mode {} is not supported", static_cast<int>(mode));
@@ -187,7 +154,7 @@ Outputs spaceToBatch(Node& node)
     const Integers block = node.integers(1, 2);
     const Integers pads = node.integers(2, 4);
     requireExtents("block_shape", block, 1);
-    const Expr padded = x.sibling(x.builder().pad(x.value(), {{0, pads[0], pads[2], 0}, {0, pads[1], pads[3], 0}}));
+    const Expr padded = x.pad({{0, pads[0], pads[2], 0}, {0, pads[1], pads[3], 0}});
     const Shape& in = padded.shape();
     const int64_t height = in[1] / block[0];
     const int64_t width = in[2] / block[1];
@@ -226,7 +193,7 @@ OperatorTable shapeOperators()
         {"PAD", {Works::InEither, constantPad, onlyCopies}},
         {"PADV2", {Works::InEither, constantPad, onlyCopies}},
         {"RESHAPE", {Works::AsInFile, reshape, onlyCopies}},
-        {"SHAPE", {Works::AsInFile, shapeOf}},
+        {"REVERSE_V2", {Works::AsInFile, reverse, onlyCopies}},
         {"SPACE_TO_BATCH_ND", {Works::AsInFile, spaceToBatch, onlyCopies}},
         {"SPACE_TO_DEPTH", {Works::AsInFile, spaceToDepth, onlyCopies}},
         {"SQUEEZE", {Works::AsInFile, squeeze, onlyCopies}},

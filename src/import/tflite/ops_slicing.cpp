@@ -1,4 +1,5 @@
 // Operators that take parts of a tensor.
+#include "import/parts.hpp"
 #include "import/tflite/operators.hpp"
 #include "ir/addressing.hpp"
 
@@ -87,25 +88,11 @@ Outputs stridedSlice(Node& node)
     return x.reshape(shape);
 }
 
-std::vector<Expr> splitInto(const Expr& x, int axis, const Integers& sizes)
-{
-    std::vector<Expr> parts;
-    int64_t first = 0;
-    for (const int64_t size : sizes)
-    {
-        parts.push_back(x.slice(axis, first, size));
-        first += size;
-    }
-    if (first != x.shape()[axis])
-        fail(ErrorCode::BadModel, "parts with {} elements in all do not make an axis of {}", first, x.shape()[axis]);
-    return parts;
-}
-
 Outputs split(Node& node)
 {
     const Expr x = node.input(1);
     const int axis = node.axis(node.integer(0), x);
-    return splitInto(x, axis, Integers(node.outputCount(), x.shape()[axis] / node.outputCount()));
+    return splitInto(Integers(node.outputCount(), x.shape()[axis] / node.outputCount()), x, axis);
 }
 
 Outputs splitBySizes(Node& node)
@@ -118,26 +105,17 @@ Outputs splitBySizes(Node& node)
         *open = 0;
         *open = x.shape()[axis] - std::accumulate(sizes.begin(), sizes.end(), int64_t{0});
     }
-    return splitInto(x, axis, sizes);
+    return splitInto(sizes, x, axis);
 }
 
 Outputs unpack(Node& node)
 {
     const Expr x = node.input(0);
     const int axis = resolveAxis(node.options<schema::UnpackOptions>().axis(), x.rank());
-    std::vector<Expr> parts = splitInto(x, axis, Integers(node.outputCount(), 1));
+    std::vector<Expr> parts = splitInto(Integers(node.outputCount(), 1), x, axis);
     for (Expr& part : parts)
-        part = part.reshape(withoutAxes(x.shape(), {axis}));
+        part = itemAt(part, axis, 0);
     return parts;
-}
-
-Outputs gather(Node& node)
-{
-    const auto* options = node.findOptions<schema::GatherOptions>();
-    if (options != nullptr && options->batch_dims() != 0)
-        fail(ErrorCode::Unsupported, "'batch_dims' is not supported");
-    const Expr x = node.input(0);
-    return x.gather(node.input(1), resolveAxis(options != nullptr ? options->axis() : 0, x.rank()));
 }
 
 } // namespace
@@ -146,7 +124,6 @@ OperatorTable slicingOperators()
 {
     constexpr bool onlyCopies = true;
     return {
-        {"GATHER", {Works::AsInFile, gather, onlyCopies}},
         {"SLICE", {Works::AsInFile, slice, onlyCopies}},
         {"SPLIT", {Works::InEither, split, onlyCopies}},
         {"SPLIT_V", {Works::InEither, splitBySizes, onlyCopies}},

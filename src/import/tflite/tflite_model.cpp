@@ -12,8 +12,9 @@ const OperatorTable& operators()
 {
     static const OperatorTable all = [] {
         OperatorTable table;
-        for (const auto family : {detectionOperators, elementwiseOperators, layerOperators, reductionOperators,
-                                  shapeOperators, slicingOperators})
+        for (const auto family :
+             {constantOperators, detectionOperators, elementwiseOperators, indexingOperators, layerOperators,
+              reductionOperators, shapeOperators, slicingOperators, unpoolingOperators})
             table.merge(family());
         return table;
     }();

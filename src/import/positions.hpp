@@ -1,10 +1,9 @@
 // Making and finding positions in tensors. They are int64.
 #pragma once
 
-#include "import/expr.hpp"
-#include "import/onnx/proto.hpp"
+#include "import/operands.hpp"
 
-namespace xmclrt::import::onnx {
+namespace xmclrt::import {
 
 Expr integerConstant(ir::Builder& builder, Shape shape, const Integers& values);
 Expr filledWith(ir::Builder& builder, const Shape& shape, double value, DType dtype = DType::I64);
@@ -31,5 +30,7 @@ ListedItems enumerateItems(const Expr& lengths, const Expr& source);
 
 /// Where the elements that are not zero lie in the flattened tensor.
 Expr positionsOfNonZero(const Expr& x);
+/// The same as coordinates, with a row for each axis.
+Expr coordinatesOfNonZero(const Expr& x);
 
-} // namespace xmclrt::import::onnx
+} // namespace xmclrt::import

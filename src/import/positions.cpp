@@ -1,4 +1,4 @@
-#include "import/onnx/positions.hpp"
+#include "import/positions.hpp"
 
 #include "import/formulas.hpp"
 #include "ir/addressing.hpp"
@@ -7,7 +7,7 @@
 
 #include <numeric>
 
-namespace xmclrt::import::onnx {
+namespace xmclrt::import {
 namespace {
 
 /// One work-item walks each line of a scan, so a long vector is scanned in blocks.
@@ -18,7 +18,7 @@ Expr runningTotals(const Expr& vector)
     if (length <= blockLength)
         return vector.scan(ir::Reduce::Kind::Sum, 0);
     const int64_t blocks = ir::divideUp(length, blockLength);
-    const Expr padded = vector.sibling(vector.builder().pad(vector.value(), {{0}, {blocks * blockLength - length}}));
+    const Expr padded = vector.pad({{0}, {blocks * blockLength - length}});
     const Expr within = padded.reshape({blocks, blockLength}).scan(ir::Reduce::Kind::Sum, 1);
     const Expr sums = within.slice(1, blockLength - 1, 1);
     const Expr before = sums.scan(ir::Reduce::Kind::Sum, 0) - sums;
@@ -102,4 +102,12 @@ Expr positionsOfNonZero(const Expr& x)
     return integerConstant(x.builder(), {static_cast<int64_t>(positions.size())}, positions);
 }
 
-} // namespace xmclrt::import::onnx
+Expr coordinatesOfNonZero(const Expr& x)
+{
+    const Expr sizes = integerConstant(x.builder(), {x.rank(), 1}, x.shape());
+    const Expr strides = integerConstant(x.builder(), {x.rank(), 1}, denseStrides(x.shape()));
+    const Expr steps = positionsOfNonZero(x) / strides;
+    return steps - steps / sizes * sizes;
+}
+
+} // namespace xmclrt::import
