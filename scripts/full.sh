@@ -55,11 +55,12 @@ step_slow_tests() {
     # PyPI's PyTorch would bring gigabytes of CUDA libraries.
     local environment=$build/torch
     install_from_conda_forge "$environment" python=3.11 pip pytorch-cpu torchvision
-    pip_install "$environment" requirements.txt
-    # Its tests would only skip if it failed to load.
-    "$environment/bin/python" -c 'import torchvision'
+    pip_install "$environment" requirements-exports.txt
+    # Their tests would only skip if they were missing.
+    "$environment/bin/python" -c 'import onnxscript, timm, torchvision, transformers'
     "$root/scripts/build.sh"
-    XMCL_BIN=$build/bin/xmcl "$environment/bin/pytest" --quiet -m slow "$root/test"
+    XMCL_BIN=$build/bin/xmcl XMCL_EXPORT_DIR=${XMCL_EXPORT_DIR:-$build/exports} \
+        "$environment/bin/pytest" --quiet -m slow "$root/test"
 }
 
 step_sanitizers() {

@@ -10,6 +10,7 @@ import onnxruntime
 from model_tools.command import Xmcl
 
 ERROR_BOUNDS = {"fp32": 1e-4, "fp16": 2e-2}
+QUANTIZED_ERROR_BOUND = 0.1
 
 
 def open_session(model: Path | bytes, threads: int = 0, optimizes: bool = True) -> onnxruntime.InferenceSession:
@@ -19,6 +20,8 @@ def open_session(model: Path | bytes, threads: int = 0, optimizes: bool = True) 
     options.intra_op_num_threads = threads
     if not optimizes:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    # On a processor without VNNI, its usual quantised kernels saturate sums of two products at 16 bits.
+    options.add_session_config_entry("session.x64quantprecision", "1")
     options.log_severity_level = errors_only
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 

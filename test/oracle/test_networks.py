@@ -2,13 +2,11 @@
 
 from concurrent.futures import Future
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from data_files import data_file
 from pictures import imagenet_picture, picture
@@ -16,7 +14,13 @@ from tflite_models import litert_outputs
 
 from model_tools.command import Xmcl
 from model_tools.networks import NETWORKS, make_network
-from model_tools.reference import ERROR_BOUNDS, error_against_reference, reference_outputs, worst_error
+from model_tools.reference import (
+    ERROR_BOUNDS,
+    QUANTIZED_ERROR_BOUND,
+    error_against_reference,
+    reference_outputs,
+    worst_error,
+)
 
 
 def published(name: str, inputs: dict[str, np.ndarray], slow: bool = False) -> Any:
@@ -90,11 +94,8 @@ def test_fp16_network(comparison: Future[float]) -> None:
 @pytest.mark.slow
 def test_quantized_classifier(xmcl: Xmcl) -> None:
     model, inputs = data_file("models/shufflenet_v2_int8.onnx"), {"input": imagenet_picture()}
-    # On a processor without VNNI, ONNX Runtime's usual kernels saturate sums of two products at 16 bits.
-    options = onnxruntime.SessionOptions()
-    options.add_session_config_entry("session.x64quantprecision", "1")
-    actual, expected = xmcl.infer(model, inputs), onnxruntime.InferenceSession(model, options).run(None, inputs)
-    assert worst_error(actual, expected) <= 0.1
+    actual, expected = xmcl.infer(model, inputs), reference_outputs(model, inputs)
+    assert worst_error(actual, expected) <= QUANTIZED_ERROR_BOUND
     assert actual[0].argmax() == expected[0].argmax()
 
 
@@ -116,17 +117,3 @@ def test_block_quantized_weights(xmcl: Xmcl) -> None:
 def test_seeded_weights_let_the_picture_reach_the_output(name: str) -> None:
     """Otherwise a mistake in an early layer would go unseen."""
     assert worst_error(expected_logits(name, contrast=-0.5), expected_logits(name)) > 3 * ERROR_BOUNDS["fp16"]
-
-
-@pytest.mark.slow
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
-@pytest.mark.parametrize("opset", [9, 20])
-@pytest.mark.parametrize("name", ["resnet18", "resnet50", "mobilenet_v2", "mobilenet_v3_small", "mobilenet_v3_large"])
-def test_torchvision_export(xmcl: Xmcl, tmp_path: Path, name: str, opset: int) -> None:
-    pytest.importorskip("torchvision")
-    from model_tools.torchvision_models import export, seeded_module
-
-    model = tmp_path / "model.onnx"
-    export(seeded_module(name), model, batch=2, opset=opset)
-    inputs = {"input": np.concatenate([imagenet_picture(), -imagenet_picture()])}
-    assert error_against_reference(model, inputs, xmcl) <= ERROR_BOUNDS[xmcl.precision]
