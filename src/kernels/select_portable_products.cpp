@@ -39,7 +39,7 @@ Launch describeConvolution(const Job& job)
                           {writer.rows(), writer.columns(), weights.type.elements() / writer.columns()});
 }
 
-Launch describeMatMul(const Job& job, const Matrix& matrix)
+Launch describeMatMul(const Job& job, const Matrix& matrix, int64_t strip)
 {
     const Operand& left = job.step.inputs[0];
     const Operand& right = job.step.inputs[1];
@@ -51,12 +51,16 @@ Launch describeMatMul(const Job& job, const Matrix& matrix)
     Strides rightStrides = broadcastStrides(right, rightShape);
 
     KernelWriter writer(job, matrix);
+    const int64_t matrixRows = leftShape[leftShape.size() - 2];
+    writer.constant("STRIP", strip);
+    writer.size("MATRIX_ROWS", matrixRows);
     writer.size("DEPTH", depth);
     writer.size("LEFT_DEPTH_STRIDE", std::exchange(leftStrides.back(), 0));
     writer.size("RIGHT_DEPTH_STRIDE", std::exchange(rightStrides[rightStrides.size() - 2], 0));
     writer.operand("left", left, leftStrides);
     writer.operand("right", right, rightStrides);
-    return finishForItems(writer, {"common/matmul.cl"}, {writer.rows(), writer.columns(), depth});
+    const int64_t strips = writer.rows() / matrixRows * divideUp(matrixRows, strip);
+    return finishForItems(writer, {"common/matmul.cl"}, {strips, writer.columns(), depth * strip});
 }
 
 } // namespace
@@ -73,9 +77,18 @@ Candidates selectPortableMatMul(const Job& job)
     if (job.as<MatMul>() == nullptr)
         return {};
     const int rank = job.step.output.type.rank();
-    return wideAndScalar("matmul", job,
-                         {orderWithInnermost(rank, rank - 1), lanesFor(job.target, job.outputShape().back())},
-                         describeMatMul);
+    const Matrix matrix{orderWithInnermost(rank, rank - 1), lanesFor(job.target, job.outputShape().back())};
+    Candidates candidates = wideAndScalar(
+        "matmul", job, matrix, [](const Job& same, const Matrix& shape) { return describeMatMul(same, shape, 1); });
+
+    // A CPU needs several sums in flight; a GPU needs work-items first.
+    const bool isCpu = job.target.device.isCpu;
+    const int64_t strip = isCpu ? 8 : 4;
+    if (job.outputShape()[rank - 2] >= strip)
+        candidates.insert(
+            candidates.begin() + (isCpu ? 0 : candidates.size() - 1),
+            {fmt::format("matmul {}x{}", strip, matrix.lanes), [=] { return describeMatMul(job, matrix, strip); }});
+    return candidates;
 }
 
 } // namespace xmclrt::kernels

@@ -117,7 +117,7 @@ TEST_P(KernelTest, UnpaddedOneDimensionalDepthwise)
 TEST_P(KernelTest, ProductOfTwoBroadcastActivations)
 {
     expectCandidatesAgree("matmul", [](Network& net) {
-        return net.matmul(net.randomInput({2, 1, 5, 7}), net.transpose(net.randomActivation({3, 11, 7}), {0, 2, 1}));
+        return net.matmul(net.randomInput({2, 1, 13, 7}), net.transpose(net.randomActivation({3, 11, 7}), {0, 2, 1}));
     });
 }
 
