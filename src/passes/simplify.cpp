@@ -216,6 +216,35 @@ Replacement foldSpaceToDepthIntoWeights(Rewriter& graph, const Node& node)
     return builder.convolution(match->image, wideWeights, wide);
 }
 
+/// The fast kernels are 2-D. A volume suits them as a batch of planes, with the taps in depth as further channels.
+Replacement volumeBecomesPlanes(Rewriter& graph, const Node& node)
+{
+    if (!hasConstantWeights(graph, node) || node.type.rank() != 5)
+        return std::nullopt;
+    Convolution planar = *node.as<Convolution>();
+    const WindowAxis deep = planar.window.front();
+    planar.window.erase(planar.window.begin());
+    const Shape& from = graph[node.inputs[0]].type.shape;
+    const Shape& to = node.type.shape;
+    const int64_t channels = from[1] / planar.groups;
+    const Shape taps{to[0], to[2], planar.groups, deep.size, channels, from[3], from[4]};
+    const bool isDepthwise = channels == 1 && to[1] == planar.groups;
+    constexpr int64_t maxUnfoldedElements = 1 << 28;
+    if (isDepthwise || elementCount(taps) > maxUnfoldedElements)
+        return std::nullopt;
+
+    Builder& builder = graph.builder();
+    const Value padded = builder.pad(node.inputs[0], {{0, 0, deep.padBefore, 0, 0}, {0, 0, deep.padAfter, 0, 0}});
+    const View overlapping{{{0, 1}, {2, deep.stride}, {1, channels}, {2, deep.dilation}, {1, 1}, {3, 1}, {4, 1}},
+                           Shape(5)};
+    const Value planes = builder.reshape(builder.view(padded, overlapping, taps),
+                                         {to[0] * to[2], from[1] * deep.size, from[3], from[4]});
+    const Value weights = builder.reshape(builder.transpose(node.inputs[1], {0, 2, 1, 3, 4}),
+                                          {to[1], deep.size * channels, planar.window[0].size, planar.window[1].size});
+    const Value results = builder.convolution(planes, weights, planar);
+    return builder.transpose(builder.reshape(results, {to[0], to[2], to[1], to[3], to[4]}), {0, 2, 1, 3, 4});
+}
+
 /// A function of one tensor moves ahead of a transpose or reshape, where it can join the launch that made the tensor.
 Replacement hoistAboveView(Rewriter& graph, const Node& node)
 {
@@ -248,7 +277,7 @@ Replacement hoistAboveView(Rewriter& graph, const Node& node)
 Graph simplify(const Graph& graph)
 {
     return Rewriter::rewrite(graph, {foldScaleIntoWeights, mergeBiases, foldPadIntoWindow, poolOfAllBecomesReduce,
-                                     foldSpaceToDepthIntoWeights, hoistAboveView});
+                                     foldSpaceToDepthIntoWeights, volumeBecomesPlanes, hoistAboveView});
 }
 
 } // namespace xmclrt::passes

@@ -88,6 +88,18 @@ TEST(Simplify, SpaceToDepthJoinsTheWeights)
     EXPECT_EQ(count<Concat>(graph), 0);
 }
 
+TEST(Simplify, AVolumeBecomesPlanes)
+{
+    for (const auto& [deep, groups] : {std::pair{same3, 1}, {WindowAxis{2, 2, 3, 0, 1}, 2}})
+    {
+        const ir::Graph graph = simplified([deep = deep, groups = groups](Network& net) {
+            return net.convolve(net.randomInput({2, 4, 7, 3, 5}), 6, {deep, same3, {2, 2}}, groups);
+        });
+        for (const Node& node : graph.nodes)
+            EXPECT_FALSE(node.is<Convolution>() && node.type.rank() == 5);
+    }
+}
+
 TEST(Simplify, AnActivationMovesAheadOfViews)
 {
     const ir::Graph graph = simplified([](Network& net) {
