@@ -109,17 +109,22 @@ std::vector<T> combineInto(const Shape& reduced, T (*function)(T, T, T), const s
     return totals;
 }
 
-/// Exporters take products, sums and extremes of sizes, as int64, int32, floats or the results of comparing them.
+/// Exporters take products, sums and extremes of sizes, and the norms and moments of weights.
 std::optional<HostTensor> foldReduce(Reduce::Kind kind, const HostTensor& list, const TensorType& type)
 {
     const int64_t elements = list.type.elements();
-    if (type.dtype == DType::U64 || elements == 0 || elements > smallElements || kind == Reduce::Kind::Mean)
+    const bool isMean = kind == Reduce::Kind::Mean;
+    if (type.dtype == DType::U64 || elements == 0 || elements > largestWeights || (isMean && !isFloat(type.dtype)))
         return std::nullopt;
     const OpInfo& info = infoOf(combiningOp(kind));
     const Shape& shape = list.type.shape;
-    return isFloat(type.dtype)
-               ? HostTensor::fromReals(type, combineInto(type.shape, info.foldReals, list.toReals(), shape))
-               : HostTensor::fromIntegers(type, combineInto(type.shape, info.foldIntegers, list.toIntegers(), shape));
+    if (!isFloat(type.dtype))
+        return HostTensor::fromIntegers(type, combineInto(type.shape, info.foldIntegers, list.toIntegers(), shape));
+    std::vector<double> totals = combineInto(type.shape, info.foldReals, list.toReals(), shape);
+    if (isMean)
+        for (double& total : totals)
+            total /= static_cast<double>(elements) / static_cast<double>(totals.size());
+    return HostTensor::fromReals(type, totals);
 }
 
 } // namespace

@@ -56,22 +56,12 @@ TEST(OnnxOperators, BatchNormalizationIsAProductAndASumWithConstants)
     EXPECT_THAT(graph[sum.inputs[1]].as<ir::Constant>()->tensor.toFloats(), ElementsAre(-4, -2));
 }
 
-TEST(OnnxOperators, TrainingIsRefused)
+TEST(OnnxOperators, RandomDropoutIsRefused)
 {
-    const std::vector<std::string> operands{"x", "p", "p", "p", "p"};
-    const auto refused = failsWith(ErrorCode::Unsupported, "evaluation mode");
-    EXPECT_THAT(refusalOf(withInput({1, 2}, 15)
-                              .initializer("p", ones({2}))
-                              .node("BatchNormalization", operands, {"y"}, {{"training_mode", 1}})),
-                refused);
-    EXPECT_THAT(refusalOf(withInput({1, 2}, 9)
-                              .initializer("p", ones({2}))
-                              .node("BatchNormalization", operands, {"y", "mean", "variance"})),
-                refused);
     EXPECT_THAT(refusalOf(withInput({2})
                               .initializer("training", HostTensor::fromIntegers({DType::Bool, {}}, {1}))
                               .node("Dropout", {"x", "", "training"}, {"y"})),
-                refused);
+                failsWith(ErrorCode::Unsupported, "evaluation mode"));
 }
 
 TEST(OnnxOperators, AutoPadPutsTheOddElementOnTheNamedSide)

@@ -152,6 +152,23 @@ SEQUENCE_EDITS = parse("""
         count = SequenceLength(built)
     }""")
 
+# As PyTorch standardises weights. Neither of these depends on chance, or on the statistics that it is given.
+TRAINING_MODES = parse("""
+    main (float[2, 3, 4] x) => (float[2, 3, 4] y)
+        <float[3] p = {0.5, 2, 3}, float[3] m = {1, 2, 3}, float[3] v = {4, 5, 6}, float none = {0}, bool yes = {1}> {
+        standard, mean, variance = BatchNormalization <training_mode = 1> (x, p, p, m, v)
+        y = Dropout(standard, none, yes)
+    }""")
+
+# The rows of the product do not make whole strips, and the volume is padded, strided and dilated in depth.
+PRODUCT_AND_VOLUME = parse("""
+    main (float[2, 4, 7, 11, 3] x) => (float[2, 4, 7, 11, 11] product, float[2, 2, D, 11, 3] volume)
+        <float[2, 2, 2, 1, 1] w = {1, -2, 3, 4, -5, 6, 7, 8}> {
+        turned = Transpose <perm = [0, 1, 2, 4, 3]> (x)
+        product = MatMul(x, turned)
+        volume = Conv <group = 2, strides = [2, 1, 1], dilations = [3, 1, 1], pads = [2, 0, 0, 1, 0, 0]> (x, w)
+    }""")
+
 MIXED = np.array([-1, 0.5, 0.25, 0.75], np.float32)
 CONTROL_FLOW = [
     case("if-then-then", NESTED_IF, slow=False, x=MIXED, outer=True),
@@ -166,6 +183,8 @@ CONTROL_FLOW = [
     case("scan-batch", SCAN_OF_A_BATCH, lengths=[3, 2], s=normal(2, 2), x=normal(2, 3, 2)),
     case("list-in-loop", LIST_IN_LOOP, slow=False, x=MIXED),
     case("sequence-edits", SEQUENCE_EDITS, slow=False, x=normal(2, 5)),
+    case("training-modes", TRAINING_MODES, slow=False, x=normal(2, 3, 4)),
+    case("product-and-volume", PRODUCT_AND_VOLUME, slow=False, x=normal(2, 4, 7, 11, 3)),
     case("functions", FUNCTIONS, slow=False, x=MIXED),
 ]
 
@@ -272,6 +291,22 @@ def test_misused_sequence(xmcl: Xmcl, nodes: str, complaint: str) -> None:
     model = parse(f"main (float[4] x) => (float[4] y) <int64 one = {{1}}> {{ list = SequenceConstruct(x) {nodes} }}")
     with pytest.raises(CommandError, match=complaint):
         xmcl.infer(model, {"x": MIXED})
+
+
+def test_standardized_weights_are_prepared_once(xmcl: Xmcl, tmp_path: Path) -> None:
+    model = onnx.load_from_string(
+        parse("""
+        main (float[1, 4000, 2, 2] x) => (float[1, 20, 2, 2] y) <int64[4] shape = {20, 4000, 1, 1}> {
+            standard, mean, variance = BatchNormalization <training_mode = 1> (w, p, p, p, p)
+            filters = Reshape(standard, shape)
+            y = Conv(x, filters)
+        }""")
+    )
+    weights = {"w": normal(1, 20, 4000), "p": normal(20)}
+    model.graph.initializer.extend(numpy_helper.from_array(value, name) for name, value in weights.items())
+    onnx.save(model, tmp_path / "model.onnx")
+    # The convolution, and a change of its input's layout.
+    assert xmcl.inspect(tmp_path / "model.onnx")["memory"]["launches"] == 2
 
 
 def test_external_weights(xmcl: Xmcl, tmp_path: Path) -> None:

@@ -173,11 +173,19 @@ Outputs gemm(Node& node)
     fail(ErrorCode::Unsupported, "training mode is not supported; export the model in evaluation mode");
 }
 
+/// The mean and the variance over all axes but that of the channels.
+std::pair<Expr, Expr> momentsOfChannels(const Expr& x)
+{
+    requireRankAtLeast(x, 2);
+    std::vector<int> axes = axesFrom(1, x.rank());
+    axes.front() = 0;
+    const Expr mean = x.reduce(ir::Reduce::Kind::Mean, axes);
+    const Expr centred = x - mean;
+    return {mean, (centred * centred).reduce(ir::Reduce::Kind::Mean, axes)};
+}
+
 Outputs batchNormalization(Node& node)
 {
-    // Before opset 14, asking for the statistics is what selects training.
-    if (node.flag("training_mode") || node.hasOutput(1))
-        refuseTraining();
     node.ignore("momentum");
     const Expr x = node.input(0);
     const bool isPerChannel = node.flag("spatial", true);
@@ -188,15 +196,23 @@ Outputs batchNormalization(Node& node)
         return isPerChannel ? perChannel(values, x) : values;
     };
 
-    const Expr scale = parameter(1) / (parameter(4) + node.real("epsilon", 1e-5f)).apply(ir::Op::Sqrt);
-    const Expr shift = parameter(2) - parameter(3) * scale;
+    // Before opset 14, asking for the statistics is what selects training. Exports in evaluation mode have it too,
+    // where they standardise weights.
+    const bool usesOwnMoments = node.flag("training_mode") || node.hasOutput(1);
+    if (usesOwnMoments && !isPerChannel)
+        refuseTraining();
+    const std::pair stored{parameter(3), parameter(4)};
+    const auto [mean, variance] = usesOwnMoments ? momentsOfChannels(x.cast(precise)) : stored;
+    const Expr scale = parameter(1) / (variance + node.real("epsilon", 1e-5f)).apply(ir::Op::Sqrt);
+    const Expr shift = parameter(2) - mean * scale;
     requireBroadcastsTo(shift, x.shape());
     return x * scale.cast(x.dtype()) + shift.cast(x.dtype());
 }
 
 Outputs dropout(Node& node)
 {
-    if (node.findInput(2) && node.scalarInput(2) != 0)
+    const bool isTraining = node.findInput(2) && node.scalarInput(2) != 0;
+    if (isTraining && (!node.findInput(1) || node.scalarInput(1) != 0))
         refuseTraining();
     node.ignore("ratio");
     node.ignore("seed");
