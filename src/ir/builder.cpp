@@ -23,23 +23,25 @@ Shape broadcastShapes(const Shape& first, const Shape& second)
     return shape;
 }
 
+std::optional<HostTensor> Builder::foldIfConstant(const Primitive& primitive, const std::vector<Value>& inputs,
+                                                  const TensorType& type) const
+{
+    if (type.elements() == 0)
+        return HostTensor::fromBytes(type, {});
+    std::vector<HostTensor> constants;
+    for (const Value input : inputs)
+        if (const HostTensor* constant = findConstant(input))
+            constants.push_back(*constant);
+    return !inputs.empty() && constants.size() == inputs.size() ? fold(primitive, constants, type) : std::nullopt;
+}
+
 Value Builder::add(Primitive primitive, std::vector<Value> inputs, TensorType type)
 {
     if (type.elements() > INT32_MAX)
         fail(ErrorCode::Unsupported, "a tensor of shape {} is over the limit of {} elements", toString(type.shape),
              INT32_MAX);
 
-    std::optional<HostTensor> folded;
-    std::vector<HostTensor> constants;
-    for (const Value input : inputs)
-        if (const HostTensor* constant = findConstant(input))
-            constants.push_back(*constant);
-    if (type.elements() == 0)
-        folded = HostTensor::fromBytes(type, {});
-    else if (!inputs.empty() && constants.size() == inputs.size())
-        folded = fold(primitive, constants, type);
-
-    if (folded)
+    if (std::optional<HostTensor> folded = foldIfConstant(primitive, inputs, type))
         nodes_.push_back({Constant{std::move(*folded)}, {}, std::move(type), name_});
     else
         nodes_.push_back({std::move(primitive), std::move(inputs), std::move(type), name_});
@@ -107,19 +109,6 @@ const HostTensor* Builder::findConstant(Value value) const
 {
     const auto* constant = node(value).as<Constant>();
     return constant != nullptr ? &constant->tensor : nullptr;
-}
-
-const HostTensor& Builder::valueOf(Value value)
-{
-    if (!node(value).is<Constant>())
-    {
-        const auto answer = known_.find(value);
-        if (answer == known_.end())
-            throw ValueNeeded(value);
-        nodes_[value].primitive = Constant{answer->second};
-        nodes_[value].inputs.clear();
-    }
-    return *findConstant(value);
 }
 
 void Builder::replaceWithInput(Value value, int index)

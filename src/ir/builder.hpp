@@ -46,6 +46,9 @@ public:
     Value reshape(Value value, Shape shape);
     /// Axis i of the result is axis permutation[i] of the value.
     Value transpose(Value value, const std::vector<int>& permutation);
+    /// Transposes a matrix, but leaves folding it to the passes. Every stage builds the whole model again, and only the
+    /// one that uses these weights should pay for moving them.
+    Value transposeWeights(Value matrix);
     /// `count` elements from `first` on. The step may be negative.
     Value slice(Value value, int axis, int64_t first, int64_t count, int64_t step = 1);
     Value broadcast(Value value, const Shape& shape);
@@ -90,8 +93,14 @@ private:
     void checkAxis(Value value, int axis) const;
     void checkIndices(Value data, Value indices, int axis) const;
     void checkElementIndices(Value data, Value indices, int axis) const;
+    std::optional<HostTensor> foldIfConstant(const Primitive& primitive, const std::vector<Value>& inputs,
+                                             const TensorType& type) const;
+    void takeAnswer(Value value);
+    void makeConstant(Value value, HostTensor tensor);
 
     std::map<Value, HostTensor> known_;
+    /// The lists of integers that earlier results of valueOf() were derived from.
+    std::set<Value> sourcesOfAnswers_;
     std::deque<Node> nodes_;
     std::string name_;
 };

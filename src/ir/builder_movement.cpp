@@ -54,6 +54,15 @@ Value Builder::transpose(Value value, const std::vector<int>& permutation)
     return view(value, std::move(transposed), std::move(shape));
 }
 
+Value Builder::transposeWeights(Value matrix)
+{
+    const TensorType& type = typeOf(matrix);
+    if (!node(matrix).is<Constant>() || type.rank() != 2 || type.elements() == 0)
+        return transpose(matrix, {1, 0});
+    nodes_.push_back({View{{{1, 1}, {0, 1}}, {0, 0}}, {matrix}, {type.dtype, {type.shape[1], type.shape[0]}}, name_});
+    return static_cast<Value>(nodes_.size()) - 1;
+}
+
 Value Builder::slice(Value value, int axis, int64_t first, int64_t count, int64_t step)
 {
     checkAxis(value, axis);

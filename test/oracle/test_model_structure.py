@@ -169,6 +169,19 @@ PRODUCT_AND_VOLUME = parse("""
         volume = Conv <group = 2, strides = [2, 1, 1], dilations = [3, 1, 1], pads = [2, 0, 0, 1, 0, 0]> (x, w)
     }""")
 
+# As Mask R-CNN pastes its masks. Read back one by one, these sizes would be over the limit of one run.
+SIZES_FROM_ONE_LIST = parse("""
+    main (float[4] x, float[600, 1] sizes) => (float[N] y) <int64 count = {600}, int64[1] one = {1}> {
+        ends = Cast <to = 7> (sizes)
+        y = Loop (count, "", x) <body = step (int64 i, bool go, float[A] before) => (bool again, float[B] after) {
+            again = Identity(go)
+            end = Gather(ends, i)
+            start = Sub(end, one)
+            item = Slice(x, start, end)
+            after = Concat <axis = 0> (before, item)
+        }>
+    }""")
+
 MIXED = np.array([-1, 0.5, 0.25, 0.75], np.float32)
 CONTROL_FLOW = [
     case("if-then-then", NESTED_IF, slow=False, x=MIXED, outer=True),
@@ -185,6 +198,7 @@ CONTROL_FLOW = [
     case("sequence-edits", SEQUENCE_EDITS, slow=False, x=normal(2, 5)),
     case("training-modes", TRAINING_MODES, slow=False, x=normal(2, 3, 4)),
     case("product-and-volume", PRODUCT_AND_VOLUME, slow=False, x=normal(2, 4, 7, 11, 3)),
+    case("sizes-from-one-list", SIZES_FROM_ONE_LIST, slow=False, x=MIXED, sizes=np.abs(normal(600, 1)) * 4 + 1),
     case("functions", FUNCTIONS, slow=False, x=MIXED),
 ]
 

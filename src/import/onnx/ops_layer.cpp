@@ -157,7 +157,8 @@ Outputs gemm(Node& node)
     if (node.opset() < 29)
         requireRank(a, 2);
     requireRank(b, 2);
-    const Expr product = transposedIf(node.flag("transA"), a).matmul(transposedIf(node.flag("transB"), b));
+    const Expr right = node.flag("transB") ? node.expr(node.builder().transposeWeights(b.value())) : b;
+    const Expr product = transposedIf(node.flag("transA"), a).matmul(right);
     const Expr y = scaled(product, node.real("alpha", 1));
 
     const float beta = node.real("beta", 1);
