@@ -36,6 +36,7 @@ CLASSIFIERS = [
     Export("timm", "levit_128s", (1, 224, 224), dynamo=False, opset=13),
     Export("timm", "edgenext_xx_small", SMALL, dynamo=True),
     Export("timm", "densenet121", SMALL, dynamo=False, options={"block_config": (2, 2, 2, 2)}),
+    Export("timm", "nf_regnet_b0", SMALL, dynamo=False),
 ]
 SEGMENTERS = [
     Export("torchvision", "lraspp_mobilenet_v3_large", PAIR, dynamo=True, run_sizes=ODD, options=DETECTOR),
