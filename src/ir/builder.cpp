@@ -117,10 +117,22 @@ void Builder::replaceWithInput(Value value, int index)
     nodes_[value].inputs.clear();
 }
 
+Graph Builder::splitOff(Value first, std::vector<Value> outputs)
+{
+    const auto begin = nodes_.begin() + first;
+    Graph graph{{std::make_move_iterator(begin), std::make_move_iterator(nodes_.end())}, std::move(outputs)};
+    nodes_.erase(begin, nodes_.end());
+    for (Node& node : graph.nodes)
+        for (Value& input : node.inputs)
+            input -= first;
+    for (Value& output : graph.outputs)
+        output -= first;
+    return withoutDeadNodes(std::move(graph));
+}
+
 Graph Builder::finish(std::vector<Value> outputs) &&
 {
-    return withoutDeadNodes(
-        {{std::make_move_iterator(nodes_.begin()), std::make_move_iterator(nodes_.end())}, std::move(outputs)});
+    return splitOff(0, std::move(outputs));
 }
 
 } // namespace xmclrt::ir

@@ -4,6 +4,7 @@
 #include "xmclrt/error.hpp"
 
 #include <deque>
+#include <functional>
 #include <set>
 
 namespace xmclrt::ir {
@@ -72,6 +73,9 @@ public:
     /// Takes any number of axes.
     Value resample(Value value, const Resample& resample);
     Value softmax(Value value, int axis);
+    /// `cell` is called once, on scalars that stand for the inputs of Recurrence::cell, and builds that graph.
+    Value recurrence(Value weights, Value first, const std::vector<Value>& operands,
+                     const std::function<std::vector<Value>(const std::vector<Value>&)>& cell);
 
     /// Adds a node whose type is already known, with no checks. Folds it if it can.
     Value add(Primitive primitive, std::vector<Value> inputs, TensorType type);
@@ -97,6 +101,8 @@ private:
                                              const TensorType& type) const;
     void takeAnswer(Value value);
     void makeConstant(Value value, HostTensor tensor);
+    /// Moves the nodes from `first` on, which must read no earlier one, to a graph of their own.
+    Graph splitOff(Value first, std::vector<Value> outputs);
 
     std::map<Value, HostTensor> known_;
     /// The lists of integers that earlier results of valueOf() were derived from.

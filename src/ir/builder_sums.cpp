@@ -153,4 +153,25 @@ Value Builder::softmax(Value value, int axis)
     return add(Softmax{axis}, {value}, typeOf(value));
 }
 
+Value Builder::recurrence(Value weights, Value first, const std::vector<Value>& operands,
+                          const std::function<std::vector<Value>(const std::vector<Value>&)>& cell)
+{
+    requireFloat(typeOf(first), "a recurrent layer");
+    requireSameType(typeOf(first), typeOf(weights));
+    TensorType type = typeOf(first);
+    const int stepAxis = type.rank() - 3;
+    type.shape[stepAxis] += shapeOf(operands.at(0))[stepAxis];
+
+    const auto firstOfCell = static_cast<Value>(nodes_.size());
+    std::vector<DType> types(shapeOf(weights)[1] + type.shape[stepAxis + 1], type.dtype);
+    std::vector<Value> inputs{weights, first};
+    for (const Value operand : operands)
+        types.push_back(typeOf(inputs.emplace_back(operand)).dtype);
+    std::vector<Value> scalars;
+    for (const DType dtype : types)
+        scalars.push_back(input({static_cast<int>(scalars.size()), {}}, {dtype, {}}));
+    Recurrence recurrence{std::make_shared<const Graph>(splitOff(firstOfCell, cell(scalars)))};
+    return add(std::move(recurrence), std::move(inputs), std::move(type));
+}
+
 } // namespace xmclrt::ir

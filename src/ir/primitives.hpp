@@ -10,6 +10,8 @@
 
 namespace xmclrt::ir {
 
+struct Graph;
+
 /// How many axes one Pad, Convolution, Pool or Resample works along.
 constexpr std::size_t maxWindowAxes = 3;
 
@@ -194,6 +196,15 @@ struct Softmax
     int axis = 0;
 };
 
+/// A recurrent layer. Takes weights [size, gates, size], first states [items..., 1, parts, size], and operands
+/// [items..., steps, 1, size]; the last two may be broadcast. Gives the first states and those after each step.
+struct Recurrence
+{
+    /// Elementwise nodes on scalars, which give each part of a unit's next state. Their inputs are each gate's product
+    /// of the first part and the weights, then each part, and then each operand.
+    std::shared_ptr<const Graph> cell;
+};
+
 /// A kernel template that the compiler knows nothing about but its operands.
 struct Opaque
 {
@@ -220,6 +231,6 @@ struct Opaque
 };
 
 using Primitive = std::variant<Input, Constant, Elementwise, View, Reshape, Pad, Concat, Gather, Reduce, Scatter, Scan,
-                               TopK, Convolution, MatMul, Pool, Resample, Softmax, Opaque>;
+                               TopK, Convolution, MatMul, Pool, Resample, Softmax, Recurrence, Opaque>;
 
 } // namespace xmclrt::ir

@@ -63,6 +63,11 @@ std::string applyExpression(const Term::Apply& apply, DType result, const std::v
                        isComparison(apply.op) ? " & (uchar)1" : "");
 }
 
+std::string termDeclaration(std::size_t index, DType dtype, const std::string& expression)
+{
+    return fmt::format("\\\n    const WIDE({}) term{} = {};", computedType(dtype), index, expression);
+}
+
 } // namespace
 
 Strides broadcastStrides(const Operand& operand, const Shape& shape)
@@ -244,6 +249,28 @@ void KernelWriter::table(const std::string& name, DType dtype, Table table)
            decoded(fmt::format("read_{}({} + (offset), 1, LANES, true)", storedType(dtype), name), dtype));
 }
 
+void KernelWriter::formula(const std::string& name, const Graph& graph, const std::vector<std::string>& inputs)
+{
+    std::vector<Term> terms;
+    std::string statements;
+    for (const Node& node : graph.nodes)
+    {
+        std::string expression;
+        if (const auto* input = node.as<Input>())
+            expression = inputs[input->index];
+        else if (const auto* constant = node.as<Constant>())
+            expression = literal(constant->tensor);
+        else
+            expression =
+                applyExpression({std::get<Elementwise>(node.primitive).op, node.inputs}, node.type.dtype, terms);
+        statements += termDeclaration(terms.size(), node.type.dtype, expression);
+        terms.push_back({Term::Result{}, node.type.dtype});
+    }
+    for (std::size_t i = 0; i < graph.outputs.size(); ++i)
+        statements += fmt::format("\\\n    results[{}] = term{};", i, graph.outputs[i]);
+    define(name + "(results)", statements);
+}
+
 std::string KernelWriter::expressionOf(const Term& term, const std::string& operandName)
 {
     noteType(term.dtype);
@@ -265,8 +292,7 @@ void KernelWriter::defineStore()
     const std::vector<Term>& terms = job_.step.terms;
     std::string statements;
     for (std::size_t i = 0; i < terms.size(); ++i)
-        statements += fmt::format("\\\n    const WIDE({}) term{} = {};", computedType(terms[i].dtype), i,
-                                  expressionOf(terms[i], fmt::format("operand{}", i)));
+        statements += termDeclaration(i, terms[i].dtype, expressionOf(terms[i], fmt::format("operand{}", i)));
     define("SCALAR", computedType(resultType()));
     define("FUSED_WORK", statements);
 

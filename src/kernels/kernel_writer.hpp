@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/graph.hpp"
 #include "kernels/candidates.hpp"
 
 #include <set>
@@ -61,6 +62,10 @@ public:
     void array(const std::string& name, const ir::Operand& operand);
     /// Defines the pointer `name`, and load_name(offset) for a whole, aligned vector of floats.
     void table(const std::string& name, DType dtype, Table table);
+
+    /// Defines name(results), statements that compute elementwise nodes and fill that array with their outputs.
+    /// `inputs` are the expressions for the graph's inputs.
+    void formula(const std::string& name, const ir::Graph& graph, const std::vector<std::string>& inputs);
 
     /// Defines load_one_output(offset), for a template that revisits what it has stored.
     void allowReadingOutput() { readsOutput_ = true; }

@@ -17,6 +17,7 @@ Candidates selectResample(const Job& job);
 Candidates selectReduce(const Job& job);
 Candidates selectSoftmax(const Job& job);
 Candidates selectSerial(const Job& job);
+Candidates selectRecurrence(const Job& job);
 Candidates selectOpaque(const Job& job);
 
 } // namespace xmclrt::kernels

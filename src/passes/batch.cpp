@@ -106,6 +106,9 @@ private:
             return addPad(node);
         if (node.is<Elementwise>() || node.is<MatMul>())
             return addBroadcasting(node, !startsWithOne(node.type.shape) || (node.is<MatMul>() && !onlyFirstVaries));
+        if (node.is<Recurrence>())
+            return isBatched_[node.inputs[0]] ? addItemByItem(node)
+                                              : addBroadcasting(node, !startsWithOne(node.type.shape));
         if (node.is<Pool>())
             return addAs(node, node.primitive, {lifted(node.inputs[0], false)}, false);
         if (node.is<Convolution>() && onlyFirstVaries)

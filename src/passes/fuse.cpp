@@ -25,7 +25,7 @@ bool needsLaunch(const Node& node)
 
 bool writesPlainArray(const Node& node)
 {
-    return node.is<Opaque>() && node.as<Opaque>()->schedule == Opaque::Schedule::OneGroup;
+    return node.is<Recurrence>() || (node.is<Opaque>() && node.as<Opaque>()->schedule == Opaque::Schedule::OneGroup);
 }
 
 std::vector<std::vector<Value>> fuse(const Graph& graph, bool isEnabled)

@@ -12,7 +12,7 @@ inline bool isOp(const ir::Node& node, ir::Op op)
 /// Whether the node does work. Inputs, constants, views and concatenations only say where elements lie.
 bool needsLaunch(const ir::Node& node);
 
-/// Whether the node's kernel writes a row-major array of the node's own type, without `store`.
+/// Whether the node's kernel writes a row-major array of the node's own type, and takes no fused work.
 bool writesPlainArray(const ir::Node& node);
 
 /// Splits the work into launches, each of at most one heavy node and the elementwise nodes that follow it.

@@ -44,7 +44,7 @@ std::vector<int> naturalOrder(const Graph& graph, const Node& node, const std::v
         return orderWithInnermost(rank, opaque->channelAxis);
     if (node.is<Reshape>())
         return orderAfterCopy(graph[node.inputs[0]].type.shape, node.type.shape);
-    if (node.is<MatMul>() || node.is<Opaque>())
+    if (node.is<MatMul>() || writesPlainArray(node))
         return rowMajorOrder(rank);
     return inheritedOrder(graph, node, strides);
 }

@@ -122,6 +122,19 @@ TEST_P(KernelTest, RunningProductDownColumns)
         {1, 2, 3, 8, 15, 48});
 }
 
+TEST_P(KernelTest, RecurrenceOverSeveralItems)
+{
+    expectCandidatesAgree("recurrence", [](Network& net) {
+        const auto cell = [&](const std::vector<Value>& scalars) {
+            const Value sum = net.elementwise(Op::Add, {scalars[0], scalars[4]});
+            return std::vector{net.elementwise(Op::Sigmoid, {sum}), net.elementwise(Op::Sub, {scalars[1], scalars[3]})};
+        };
+        const Value weights = net.randomConstant({37, 2, 37});
+        const Value first = net.randomInput({2, 1, 2, 37});
+        return net.recurrence(weights, first, {net.randomInput({2, 3, 1, 37})}, cell);
+    });
+}
+
 TEST_P(KernelTest, MaxPoolThenAverage)
 {
     expectCandidatesAgree("resample", [](Network& net) {

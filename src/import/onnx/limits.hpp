@@ -9,7 +9,7 @@ namespace xmclrt::import::onnx {
 
 /// How deep subgraphs and calls of functions may lie within each other.
 constexpr int maxNesting = 64;
-/// How many iterations one Loop, Scan or recurrent layer may be unrolled to.
+/// How many iterations one Loop or Scan may be unrolled to.
 constexpr int64_t maxIterations = 10'000;
 /// How many of a Loop's conditions may depend on data. Each ends a stage, and the model is built anew for each stage.
 constexpr int64_t maxAwaitedConditions = 256;

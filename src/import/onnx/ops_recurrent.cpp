@@ -1,8 +1,6 @@
-// RNN, GRU and LSTM, unrolled. One matmul projects the inputs of all steps, and every step is made of the same kernels.
+// RNN, GRU and LSTM. One matmul projects the inputs of all steps, and a Recurrence takes the steps.
 #include "import/onnx/gate_activations.hpp"
-#include "import/onnx/limits.hpp"
 #include "import/onnx/operators.hpp"
-#include "import/onnx/translation.hpp"
 #include "import/operands.hpp"
 
 #include <algorithm>
@@ -11,50 +9,41 @@
 namespace xmclrt::import::onnx {
 namespace {
 
-/// About how many nodes one step takes.
-constexpr int64_t nodesPerStep = 20;
+using Exprs = std::vector<Expr>;
 
-/// What sets the three layers apart, besides their step.
-struct Kind
+/// One unit in one step. All its values are scalars.
+struct Unit
 {
-    int64_t gates;
-    /// The hidden state and, in an LSTM, the cell state.
-    int stateParts;
-    Strings defaultActivations;
-};
-
-/// One direction of a layer.
-struct Cell
-{
-    /// The size of the hidden state.
-    int64_t size;
-    /// [size, gates * size]
-    Expr recurrence;
-    /// [gates * size]
-    Expr recurrentBias;
-    std::vector<Activation> activations;
+    /// For each gate: from the state, from the step's input, and the bias that goes with the first.
+    Exprs recalled;
+    Exprs inputs;
+    Exprs biases;
+    /// The hidden state comes first.
+    Exprs state;
+    /// Those that the layer was given.
+    Exprs extras;
+    const std::vector<Activation>& activations;
     std::optional<float> clip;
 
-    /// Along the last axis.
-    Expr gatesOf(const Expr& x, int64_t first, int64_t count = 1) const
-    {
-        return x.slice(x.rank() - 1, first * size, count * size);
-    }
-
+    Expr sum(int gate) const { return recalled[gate] + biases[gate] + inputs[gate]; }
     Expr activate(int index, const Expr& x) const { return activations[index](clip ? clamp(x, -*clip, *clip) : x); }
 };
 
-struct Recurrence
+/// What sets the layers apart.
+struct Kind
 {
-    /// What can be added to the projected inputs of all steps at once.
-    Expr bias;
-    /// From the step's projected input, [1, batch, gates * size], and a state, [parts, batch, size], to the next state.
-    std::function<Expr(const Expr& input, const Expr& state)> step;
+    int64_t gates;
+    /// How many parts of the state the node takes and gives.
+    int givenParts;
+    Strings defaultActivations;
+    /// Gives the next state.
+    std::function<Exprs(const Unit&)> advance;
+    /// How often a step multiplies by the recurrent weights. With two passes the state has two more parts, and the
+    /// unit's last extra says whether it is in the first pass.
+    int64_t passes = 1;
 };
 
-using MakeRecurrence = std::function<Recurrence(const Cell& cell, int direction)>;
-
-/// A node's operands, checked, with the steps before the batch whatever its layout.
+/// A node's operands, checked, with the batch before the steps whatever its layout.
 class Layer
 {
 public:
@@ -62,19 +51,71 @@ public:
         : node_(node), kind_(std::move(kind)), isBatchFirst_(node.opset() >= 14 && node.flag("layout")),
           reversals_(node.choice<std::vector<bool>>(
               "direction", {{"forward", {false}}, {"reverse", {true}}, {"bidirectional", {false, true}}})),
-          x_(node.input(0))
+          dtype_(node.input(0).dtype()), x_(node.input(0))
     {
         requireRank(x_, 3);
         requireRank(node.input(2), 3);
-        if (!isFloat(x_.dtype()))
-            fail(ErrorCode::BadModel, "the input must hold floats, not {}", toString(x_.dtype()));
-        x_ = swapIfBatchFirst(x_);
+        if (!isFloat(dtype_))
+            fail(ErrorCode::BadModel, "the input must hold floats, not {}", toString(dtype_));
+        x_ = widened(swapUnlessBatchFirst(x_));
         size_ = node.integer("hidden_size", node.input(2).shape()[2]);
         requireExtents("hidden_size", {size_}, 1);
-        requireIterationsWithinLimit(steps());
-        node.scope().countInlinedNodes(steps() * directions() * nodesPerStep);
         if (const std::optional<Expr> lengths = readLengths())
-            isActive_ = stepNumbers(lengths->dtype()) < *lengths;
+            isActive_ = counting(steps(), lengths->dtype()) < *lengths;
+    }
+
+    /// Returns the hidden states of all steps, and then each given part of the last state. The input at
+    /// `extrasIndex`, if the node has it, holds `extraCount` vectors for each direction.
+    Exprs run(int extrasIndex = -1, int64_t extraCount = 0)
+    {
+        const auto activations = readGateActivations(node_, kind_.defaultActivations, directions());
+        const std::optional<float> clip = node_.findAttribute<float>("clip");
+        Exprs histories;
+        Exprs lastStates;
+        for (int direction = 0; direction < directions(); ++direction)
+        {
+            const Exprs extras = extraCount > 0 && node_.findInput(extrasIndex)
+                                     ? eachVector(operand(extrasIndex, direction, {extraCount * size_}))
+                                     : Exprs{};
+            const Expr states = sweep(direction, extras, {{}, {}, {}, {}, {}, activations[direction], clip});
+            const Expr hidden = states.slice(1, steps() == 0 ? 0 : kind_.passes, steps(), kind_.passes).slice(2, 0, 1);
+            histories.push_back(whereActive(inOrder(direction, hidden)));
+            // An item without any step ends in zeros, as in ONNX Runtime.
+            lastStates.push_back(whereActive(states.slice(1, steps() * kind_.passes, 1)));
+        }
+
+        const Expr history = concat(histories, 2).cast(dtype_);
+        Exprs outputs{isBatchFirst_ ? history : history.transpose({1, 2, 0, 3})};
+        const Expr last = concat(lastStates, 1).cast(dtype_);
+        for (int part = 0; part < kind_.givenParts; ++part)
+            outputs.push_back(swapUnlessBatchFirst(last.slice(2, part, 1).reshape({batch(), directions(), size_})));
+        return outputs;
+    }
+
+private:
+    int directions() const { return static_cast<int>(reversals_.size()); }
+    int64_t batch() const { return x_.shape()[0]; }
+    int64_t steps() const { return x_.shape()[1]; }
+    int64_t parts() const { return kind_.givenParts + 2 * (kind_.passes - 1); }
+
+    /// Rounding a state to half precision in every step would add up.
+    static Expr widened(const Expr& x) { return x.dtype() == DType::F16 ? x.cast(DType::F32) : x; }
+    Expr zeros(const Shape& shape) const { return x_.scalar(0).broadcast(shape); }
+    Expr swapUnlessBatchFirst(const Expr& x) const { return isBatchFirst_ ? x : x.transpose({1, 0, 2}); }
+
+    /// From the order of time to that of a direction's steps, or back.
+    Expr inOrder(int direction, const Expr& x) const
+    {
+        return reversals_[direction] && steps() > 1 ? x.slice(1, steps() - 1, steps(), -1) : x;
+    }
+
+    Expr shapedInput(int index, const Shape& shape)
+    {
+        const Expr x = node_.input(index);
+        if (x.shape() != shape)
+            fail(ErrorCode::BadModel, "input {} must have the shape {}, not {}", index, toString(shape),
+                 toString(x.shape()));
+        return widened(x);
     }
 
     /// One direction's share of an operand that has a share of this shape for each.
@@ -85,57 +126,16 @@ public:
         return shapedInput(index, whole).slice(0, direction, 1).reshape(shape);
     }
 
-    /// Returns the hidden states of all steps, and then each part of the last state.
-    std::vector<Expr> unroll(const MakeRecurrence& makeRecurrence)
+    /// Splits the last axis into runs of the hidden size.
+    Exprs eachVector(const Expr& x) const
     {
-        const auto activations = readGateActivations(node_, kind_.defaultActivations, directions());
-        const std::optional<float> clip = node_.findAttribute<float>("clip");
-        const int64_t width = kind_.gates * size_;
-        const Expr initial = initialStates();
-
-        std::vector<Expr> histories;
-        std::vector<Expr> lastStates;
-        for (int direction = 0; direction < directions(); ++direction)
-        {
-            const Expr biases = node_.findInput(3) ? operand(3, direction, {2 * width}) : zeros({2 * width});
-            const Cell cell{size_, operand(2, direction, {width, size_}).transpose({1, 0}),
-                            biases.slice(0, width, width), activations[direction], clip};
-            const Recurrence recurrence = makeRecurrence(cell, direction);
-            const Expr weights = operand(1, direction, {width, x_.shape()[2]}).transpose({1, 0});
-            const Expr projected = x_.matmul(weights) + (biases.slice(0, 0, width) + recurrence.bias);
-
-            Expr state = initial.slice(1, direction, 1).reshape({kind_.stateParts, batch(), size_});
-            histories.push_back(sweep(recurrence, projected, reversals_[direction], state));
-            // An item without any step ends in zeros, as in ONNX Runtime.
-            lastStates.push_back(whereActive(0, state, zeros({})).reshape({kind_.stateParts, 1, batch(), size_}));
-        }
-
-        const Expr history = concat(histories, 1);
-        std::vector<Expr> outputs{isBatchFirst_ ? history.transpose({2, 0, 1, 3}) : history};
-        const Expr last = concat(lastStates, 1);
-        for (int part = 0; part < kind_.stateParts; ++part)
-            outputs.push_back(swapIfBatchFirst(last.slice(0, part, 1).reshape({directions(), batch(), size_})));
-        return outputs;
+        Exprs vectors;
+        for (int64_t first = 0; first < x.shape().back(); first += size_)
+            vectors.push_back(x.slice(x.rank() - 1, first, size_));
+        return vectors;
     }
 
-private:
-    int directions() const { return static_cast<int>(reversals_.size()); }
-    int64_t steps() const { return x_.shape()[0]; }
-    int64_t batch() const { return x_.shape()[1]; }
-
-    Expr zeros(const Shape& shape) const { return x_.scalar(0).broadcast(shape); }
-    Expr swapIfBatchFirst(const Expr& x) const { return isBatchFirst_ ? x.transpose({1, 0, 2}) : x; }
-
-    Expr shapedInput(int index, const Shape& shape)
-    {
-        const Expr x = node_.input(index);
-        if (x.shape() != shape)
-            fail(ErrorCode::BadModel, "input {} must have the shape {}, not {}", index, toString(shape),
-                 toString(x.shape()));
-        return x;
-    }
-
-    /// As a column; empty if every item is known to take all steps.
+    /// [batch, 1, 1, 1]; empty if every item is known to take all steps.
     std::optional<Expr> readLengths()
     {
         if (!node_.findInput(4))
@@ -149,48 +149,79 @@ private:
             if (std::count(known.begin(), known.end(), steps()) == batch())
                 return std::nullopt;
         }
-        return steps() == 0 ? std::nullopt : std::optional(lengths.reshape({batch(), 1}));
+        return steps() == 0 ? std::nullopt : std::optional(lengths.reshape({batch(), 1, 1, 1}));
     }
 
-    /// [parts, directions, batch, size]
-    Expr initialStates()
+    /// [batch, 1, parts, size]
+    Expr firstState(int direction)
     {
         const Shape shape = isBatchFirst_ ? Shape{batch(), directions(), size_} : Shape{directions(), batch(), size_};
-        std::vector<Expr> parts;
-        for (int index = 5; index < 5 + kind_.stateParts; ++index)
-            parts.push_back(swapIfBatchFirst(node_.findInput(index) ? shapedInput(index, shape) : zeros(shape))
-                                .reshape({1, directions(), batch(), size_}));
-        return concat(parts, 0);
+        Exprs given;
+        for (int index = 5; index < 5 + kind_.givenParts; ++index)
+            given.push_back(swapUnlessBatchFirst(node_.findInput(index) ? shapedInput(index, shape) : zeros(shape))
+                                .slice(1, direction, 1)
+                                .reshape({batch(), 1, 1, size_}));
+        return concat(given, 2).broadcast({batch(), 1, parts(), size_});
     }
 
-    /// Takes `active` for the items that are long enough to have this step.
-    Expr whereActive(int64_t step, const Expr& active, const Expr& finished) const
+    /// Puts zeros where an item lacks one of the first steps.
+    Expr whereActive(const Expr& x) const
     {
-        return isActive_ ? select(isActive_->slice(0, step, 1).reshape({batch(), 1}), active, finished) : active;
+        return isActive_ ? select(isActive_->slice(1, 0, x.shape()[1]), x, zeros({})) : x;
     }
 
-    /// Takes `state` through all steps. Returns the hidden states, as [steps, 1, batch, size].
-    Expr sweep(const Recurrence& recurrence, const Expr& projected, bool isReversed, Expr& state) const
+    /// Repeats each step of [batch, steps, 1, width] for each pass.
+    Expr forEachPass(const Expr& x) const
     {
+        const int64_t width = x.shape()[3];
+        return x.broadcast({batch(), steps(), kind_.passes, width})
+            .reshape({batch(), steps() * kind_.passes, 1, width});
+    }
+
+    /// Returns [batch, 1 + steps * passes, parts, size]. `unit` has only its activations.
+    Expr sweep(int direction, Exprs extras, Unit unit)
+    {
+        const int64_t width = kind_.gates * size_;
+        const Expr first = firstState(direction);
+        const Expr recurrence = operand(2, direction, {width, size_}).transpose({1, 0});
+        const Expr weights = operand(1, direction, {width, x_.shape()[2]}).transpose({1, 0});
+        const Expr biases = node_.findInput(3) ? operand(3, direction, {2 * width}) : zeros({2 * width});
         if (steps() == 0)
-            return zeros({0, 1, batch(), size_});
-        std::vector<Expr> states(steps(), state);
-        for (int64_t count = 0; count < steps(); ++count)
-        {
-            const int64_t step = isReversed ? steps() - 1 - count : count;
-            states[step] = state = whereActive(step, recurrence.step(projected.slice(0, step, 1), state), state);
-        }
-        // Whole states are joined, so that each is written in its place and none is copied.
-        const Expr hidden = concat(states, 0).reshape({steps(), kind_.stateParts, batch(), size_}).slice(1, 0, 1);
-        return isActive_ ? select(*isActive_, hidden, zeros({})) : hidden;
+            return first;
+
+        const Expr projected = (x_.matmul(weights) + biases.slice(0, 0, width)).reshape({batch(), steps(), 1, width});
+        if (kind_.passes > 1)
+            extras.push_back(counting(steps() * kind_.passes, DType::I64).apply(ir::Op::Remainder, kind_.passes) < 1);
+        std::vector<ir::Value> operands;
+        for (const Exprs& group : {eachVector(forEachPass(inOrder(direction, projected))),
+                                   eachVector(biases.slice(0, width, width)), extras})
+            for (const Expr& member : group)
+                operands.push_back(member.value());
+        if (isActive_)
+            operands.push_back(forEachPass(inOrder(direction, *isActive_)).value());
+
+        const auto cell = [&](const std::vector<ir::Value>& scalars) {
+            auto next = scalars.begin();
+            for (const auto& [group, count] :
+                 {std::pair(&unit.recalled, kind_.gates), std::pair(&unit.state, parts()),
+                  std::pair(&unit.inputs, kind_.gates), std::pair(&unit.biases, kind_.gates),
+                  std::pair(&unit.extras, static_cast<int64_t>(extras.size()))})
+                std::generate_n(std::back_inserter(*group), count, [&] { return node_.expr(*next++); });
+            std::vector<ir::Value> state;
+            for (const Expr& part : kind_.advance(unit))
+                state.push_back((isActive_ ? select(node_.expr(*next), part, unit.state[state.size()]) : part).value());
+            return state;
+        };
+        const Expr byGate = recurrence.reshape({size_, kind_.gates, size_});
+        return node_.expr(node_.builder().recurrence(byGate.value(), first.value(), operands, cell));
     }
 
-    /// [steps, 1, 1, 1]
-    Expr stepNumbers(DType dtype) const
+    /// [1, count, 1, 1]
+    Expr counting(int64_t count, DType dtype) const
     {
-        Integers numbers(steps());
+        Integers numbers(count);
         std::iota(numbers.begin(), numbers.end(), 0);
-        return node_.constant(HostTensor::fromIntegers({dtype, {steps(), 1, 1, 1}}, numbers));
+        return node_.constant(HostTensor::fromIntegers({dtype, {1, count, 1, 1}}, numbers));
     }
 
     Node& node_;
@@ -198,60 +229,57 @@ private:
     bool isBatchFirst_;
     /// For each direction, whether it starts at the last step.
     std::vector<bool> reversals_;
-    /// [steps, batch, features]
+    DType dtype_;
+    /// [batch, steps, features]
     Expr x_;
     int64_t size_ = 0;
-    /// [steps, 1, batch, 1]: whether an item has a step. Empty if all items have all steps.
+    /// [batch, steps, 1, 1]: whether an item has a step. Empty if all items have all steps.
     std::optional<Expr> isActive_;
 };
 
 Outputs simpleRecurrence(Node& node)
 {
-    return Layer(node, {1, 1, {"Tanh"}}).unroll([](const Cell& cell, int) {
-        return Recurrence{cell.recurrentBias, [&cell](const Expr& input, const Expr& hidden) {
-                              return cell.activate(0, hidden.matmul(cell.recurrence) + input);
-                          }};
-    });
+    return Layer(node, {1, 1, {"Tanh"}, [](const Unit& unit) { return Exprs{unit.activate(0, unit.sum(0))}; }}).run();
 }
 
-// The gates of a GRU are update, reset and candidate.
-
-Expr interpolate(const Expr& candidate, const Expr& hidden, const Expr& update)
+enum GruGate
 {
-    return candidate + update * (hidden - candidate);
+    Update,
+    Reset,
+    Proposal
+};
+
+Expr interpolate(const Expr& proposal, const Expr& hidden, const Expr& update)
+{
+    return proposal + update * (hidden - proposal);
 }
 
-Recurrence gruResettingFirst(const Cell& cell, int)
+Exprs gruResettingLast(const Unit& unit)
 {
-    const Expr gateWeights = cell.gatesOf(cell.recurrence, 0, 2);
-    const Expr candidateWeights = cell.gatesOf(cell.recurrence, 2);
-    return {cell.recurrentBias, [=, &cell](const Expr& input, const Expr& hidden) {
-                const Expr gates = cell.activate(0, hidden.matmul(gateWeights) + cell.gatesOf(input, 0, 2));
-                const Expr recalled = (cell.gatesOf(gates, 1) * hidden).matmul(candidateWeights);
-                return interpolate(cell.activate(1, recalled + cell.gatesOf(input, 2)), hidden, cell.gatesOf(gates, 0));
-            }};
+    const Expr recalled = unit.activate(0, unit.sum(Reset)) * (unit.recalled[Proposal] + unit.biases[Proposal]);
+    return {interpolate(unit.activate(1, recalled + unit.inputs[Proposal]), unit.state[0],
+                        unit.activate(0, unit.sum(Update)))};
 }
 
-Recurrence gruResettingLast(const Cell& cell, int)
+/// The first pass leaves the reset state to be multiplied, and keeps the state and the update gate for the second.
+Exprs gruResettingFirst(const Unit& unit)
 {
-    return {cell.recurrentBias.scalar(0), [&cell](const Expr& input, const Expr& hidden) {
-                const Expr recalled = hidden.matmul(cell.recurrence) + cell.recurrentBias;
-                const auto gate = [&](int index) {
-                    return cell.activate(0, cell.gatesOf(input, index) + cell.gatesOf(recalled, index));
-                };
-                const Expr candidate = cell.activate(1, gate(1) * cell.gatesOf(recalled, 2) + cell.gatesOf(input, 2));
-                return interpolate(candidate, hidden, gate(0));
-            }};
+    const Expr& isFirstPass = unit.extras.back();
+    const Expr& hidden = unit.state[1];
+    const Expr next = interpolate(unit.activate(1, unit.sum(Proposal)), hidden, unit.state[2]);
+    return {select(isFirstPass, unit.activate(0, unit.sum(Reset)) * hidden, next), select(isFirstPass, hidden, next),
+            unit.activate(0, unit.sum(Update))};
 }
 
 Outputs gatedRecurrentUnit(Node& node)
 {
-    return Layer(node, {3, 1, {"Sigmoid", "Tanh"}})
-        .unroll(node.flag("linear_before_reset") ? gruResettingLast : gruResettingFirst);
+    const Strings activations{"Sigmoid", "Tanh"};
+    return Layer(node, node.flag("linear_before_reset") ? Kind{3, 1, activations, gruResettingLast}
+                                                        : Kind{3, 1, activations, gruResettingFirst, 2})
+        .run();
 }
 
-/// A step of an LSTM. Both parts of the state come from one expression, and so from one launch after the matmul.
-struct LstmStep
+Outputs longShortTermMemory(Node& node)
 {
     enum Gate
     {
@@ -260,40 +288,18 @@ struct LstmStep
         Forget,
         Candidate
     };
-
-    const Cell& cell;
-    std::optional<Expr> peepholes;
-    bool couplesInputAndForget;
-    /// [2, 1, 1], and true for the hidden state.
-    Expr isHidden;
-
-    Expr operator()(const Expr& input, const Expr& state) const
-    {
-        const Expr sums = state.slice(0, 0, 1).matmul(cell.recurrence) + input;
-        const auto sumOf = [&](Gate gate) { return cell.gatesOf(sums, gate).broadcast(state.shape()); };
+    const auto advance = [couplesInputAndForget = node.flag("input_forget")](const Unit& unit) {
         const auto open = [&](Gate gate, const Expr& memory) {
-            return cell.activate(0, peepholes ? sumOf(gate) + memory * cell.gatesOf(*peepholes, gate) : sumOf(gate));
+            const Exprs& peepholes = unit.extras;
+            return unit.activate(0, peepholes.empty() ? unit.sum(gate) : unit.sum(gate) + memory * peepholes[gate]);
         };
-
-        const Expr before = state.slice(0, 1, 1).broadcast(state.shape());
+        const Expr& before = unit.state[1];
         const Expr admitted = open(Input, before);
         const Expr kept = couplesInputAndForget ? admitted.scalar(1) - admitted : open(Forget, before);
-        const Expr retained = kept * before;
-        const Expr memory = retained + admitted * cell.activate(1, sumOf(Candidate));
-        const Expr exposed = open(Output, memory);
-        return select(isHidden, exposed * cell.activations[2](memory), memory);
-    }
-};
-
-Outputs longShortTermMemory(Node& node)
-{
-    Layer layer(node, {4, 2, {"Sigmoid", "Tanh", "Tanh"}});
-    const Expr isHidden = node.constant(HostTensor::fromIntegers({DType::Bool, {2, 1, 1}}, {1, 0}));
-    return layer.unroll([&](const Cell& cell, int direction) {
-        const auto peepholes =
-            node.findInput(7) ? std::optional(layer.operand(7, direction, {3 * cell.size})) : std::nullopt;
-        return Recurrence{cell.recurrentBias, LstmStep{cell, peepholes, node.flag("input_forget"), isHidden}};
-    });
+        const Expr memory = kept * before + admitted * unit.activate(1, unit.sum(Candidate));
+        return Exprs{open(Output, memory) * unit.activations[2](memory), memory};
+    };
+    return Layer(node, {4, 2, {"Sigmoid", "Tanh", "Tanh"}, advance}).run(7, 3);
 }
 
 } // namespace
