@@ -8,9 +8,9 @@ using namespace xmclrt;
 
 namespace {
 
-std::shared_ptr<const Model> readSupportedModel(const std::string& path)
+std::shared_ptr<const Model> readSupportedModel(const Options& options)
 {
-    auto model = Model::fromFile(path);
+    auto model = Model::fromFile(options.model, {{}, options.trustBinaries});
     model->requireSupported();
     return model;
 }
@@ -25,13 +25,13 @@ GraphOptions graphOptions(const ModelInfo& model, const Options& options, bool p
 
 BoundGraph BoundGraph::onFiles(const Options& options)
 {
-    const auto model = readSupportedModel(options.model);
+    const auto model = readSupportedModel(options);
     return {model, readInputs(model->info(), options.inputs), options, /*pinShapes=*/false};
 }
 
 BoundGraph BoundGraph::forTiming(const Options& options)
 {
-    const auto model = readSupportedModel(options.model);
+    const auto model = readSupportedModel(options);
     return {model, randomInputs(model->info(), chooseShapes(model->info(), options.shapes)), options,
             /*pinShapes=*/true};
 }

@@ -23,7 +23,12 @@ struct Options
     /// The tensors to compute in place of the model's outputs.
     std::vector<std::string> tensors;
     std::string outputFolder;
+    std::string outputFile;
     std::string traceFile;
+    std::string preset;
+    std::string privateDataFile;
+    bool withBinaries = false;
+    bool trustBinaries = false;
     bool json = false;
     bool noFusion = false;
 
@@ -37,6 +42,7 @@ void inferCommand(const Options& options);
 void benchCommand(const Options& options);
 void profileCommand(const Options& options);
 void inspectCommand(const Options& options);
+void compileCommand(const Options& options);
 void devicesCommand(const Options& options);
 
 } // namespace xmcl_command

@@ -21,11 +21,9 @@ std::vector<std::string> svmNames(const Device& device)
 {
     const xmclrt::SvmCapabilities svm = xmclrt::Context::open(device)->svmCapabilities();
     std::vector<std::string> names;
-    for (const auto& [present, name] :
-         {std::pair(svm.coarseGrainBuffer, "coarse_grain_buffer"), std::pair(svm.fineGrainBuffer, "fine_grain_buffer"),
-          std::pair(svm.fineGrainSystem, "fine_grain_system"), std::pair(svm.atomics, "atomics")})
-        if (present)
-            names.emplace_back(name);
+    for (const auto& [name, present] : xmclrt::SvmCapabilities::kinds())
+        if (svm.*present)
+            names.push_back(name);
     return names;
 }
 
@@ -33,10 +31,11 @@ void printJson(const std::vector<Device>& devices)
 {
     Json list = Json::array();
     for (const Device& device : devices)
-        list.push_back({{"index", list.size()},
+        list.push_back({{"index", device.id},
                         {"name", device.name},
                         {"type", typeName(device.type)},
                         {"vendor", device.vendor},
+                        {"vendor_id", device.vendorId},
                         {"version", device.version},
                         {"driver_version", device.driverVersion},
                         {"platform", device.platformName},
@@ -50,10 +49,9 @@ void printJson(const std::vector<Device>& devices)
 void printText(const std::vector<Device>& devices)
 {
     const Device best = xmclrt::selectDevice("");
-    int index = 0;
     for (const Device& device : devices)
     {
-        fmt::print("{}: {}{}\n", index++, device.name, device.handle == best.handle ? " (default)" : "");
+        fmt::print("{}: {}{}\n", device.id, device.name, device.handle == best.handle ? " (default)" : "");
         fmt::print("   {}, {} compute units, {} MiB{}\n", typeName(device.type), device.computeUnits,
                    device.memoryBytes >> 20, device.sharesHostMemory ? " shared with the host" : "");
         fmt::print("   {}, driver {}\n", device.version, device.driverVersion);

@@ -2,9 +2,11 @@
 #include "inputs.hpp"
 #include "json.hpp"
 #include "xmclrt/error.hpp"
+#include "xmclrt/package.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 
 namespace xmcl_command {
@@ -12,6 +14,7 @@ namespace {
 
 using xmclrt::MemoryNeeds;
 using xmclrt::ModelInfo;
+using xmclrt::PackageInfo;
 using xmclrt::TensorInfo;
 
 struct MemoryEstimate
@@ -54,8 +57,52 @@ Json toJson(const std::vector<TensorInfo>& tensors)
     return list;
 }
 
-void printJson(const ModelInfo& model, const MemoryEstimate& memory)
+/// As text or in hexadecimal.
+std::string spelled(const std::vector<std::byte>& bytes, bool asText)
 {
+    std::string text;
+    for (const std::byte byte : bytes)
+        text += asText ? std::string(1, static_cast<char>(byte)) : fmt::format("{:02x}", std::to_integer<int>(byte));
+    return text;
+}
+
+bool isPlainText(const std::vector<std::byte>& bytes)
+{
+    return std::all_of(bytes.begin(), bytes.end(), [](std::byte byte) {
+        const int code = std::to_integer<int>(byte);
+        return code < 0x80 && (std::isprint(code) != 0 || std::isspace(code) != 0);
+    });
+}
+
+Json toJson(const PackageInfo& package)
+{
+    const std::vector<std::byte>& data = package.privateData;
+    return {{"version", package.version},
+            {"crc", fmt::format("{:08x}", package.crc)},
+            {"preset", package.presetName.empty() ? Json() : Json(package.presetName)},
+            {"private_data",
+             {{"bytes", data.size()},
+              {"hex", spelled(data, false)},
+              {"text", isPlainText(data) ? Json(spelled(data, true)) : Json()}}},
+            {"binaries", package.binaryDevices}};
+}
+
+void printPackage(const PackageInfo& package)
+{
+    constexpr std::size_t shownBytes = 256;
+    const std::vector<std::byte>& data = package.privateData;
+    const std::vector<std::byte> start(data.data(), data.data() + std::min(data.size(), shownBytes));
+    fmt::print(".xmcl file: version {}, CRC-32 {:08x}\n", package.version, package.crc);
+    fmt::print("  preset: {}\n", package.presetName.empty() ? "none" : package.presetName);
+    fmt::print("  private data: {} bytes{}{}{}\n", data.size(), data.empty() ? "" : ": ",
+               spelled(start, isPlainText(start)), data.size() > shownBytes ? "..." : "");
+    for (const std::string& device : package.binaryDevices)
+        fmt::print("  binaries for: {}\n", device);
+}
+
+void printJson(const PackageInfo& package, const MemoryEstimate& memory)
+{
+    const ModelInfo& model = package.model;
     Json report = {{"format", model.format},           {"inputs", toJson(model.inputs)},
                    {"outputs", toJson(model.outputs)}, {"operators", model.operators},
                    {"unsupported", model.unsupported}, {"memory", nullptr}};
@@ -67,6 +114,8 @@ void printJson(const ModelInfo& model, const MemoryEstimate& memory)
         report["memory_unknown_because"] = memory.whyUnknown;
     if (memory.needs && !memory.needs->firstStageEnd.empty())
         report["first_read_back"] = memory.needs->firstStageEnd;
+    if (package.version != 0)
+        report["file"] = toJson(package);
     fmt::print("{}", toText(report));
 }
 
@@ -83,8 +132,11 @@ double mebibytes(std::size_t bytes)
     return static_cast<double>(bytes) / (1 << 20);
 }
 
-void printText(const ModelInfo& model, const MemoryEstimate& memory)
+void printText(const PackageInfo& package, const MemoryEstimate& memory)
 {
+    const ModelInfo& model = package.model;
+    if (package.version != 0)
+        printPackage(package);
     fmt::print("format: {}\n", model.format);
     printTensors("inputs", model.inputs);
     printTensors("outputs", model.outputs);
@@ -111,9 +163,9 @@ void inspectCommand(const Options& options)
 {
     const auto model = xmclrt::Model::fromFile(options.model);
     const MemoryEstimate memory = estimate(*model, options);
-    ModelInfo info = model->info();
+    PackageInfo info = packageInfoOf(*model);
     if (memory.foundUnsupported)
-        info.unsupported.push_back(memory.whyUnknown);
+        info.model.unsupported.push_back(memory.whyUnknown);
     if (options.json)
         printJson(info, memory);
     else

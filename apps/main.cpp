@@ -33,6 +33,11 @@ void addShapes(CLI::App& command, std::vector<std::string>& shapes)
         ->allow_extra_args(false);
 }
 
+void addTrust(CLI::App& command, bool& trustBinaries)
+{
+    command.add_flag("--trust-binaries", trustBinaries, "Run the native code in a .xmcl file, and spare compiling");
+}
+
 void addJson(CLI::App& command, bool& json)
 {
     command.add_flag("--json", json, "Print JSON");
@@ -47,6 +52,7 @@ void addRuntimeCommands(CLI::App& app, Options& options)
     CLI::App* bench = add("bench", benchCommand, "Time a model");
     CLI::App* profile = add("profile", profileCommand, "Time each of a model's kernel launches");
     CLI::App* inspect = add("inspect", inspectCommand, "Describe a model, and list what is unsupported");
+    CLI::App* compile = add("compile", compileCommand, "Write a model and what goes with it to one .xmcl file");
     CLI::App* devices = add("devices", devicesCommand, "List the OpenCL devices");
 
     infer->add_option("--input", options.inputs, "One for each of the model's inputs")->type_name("NAME=FILE.npy");
@@ -55,7 +61,12 @@ void addRuntimeCommands(CLI::App& app, Options& options)
         ->type_name("NAME")
         ->allow_extra_args(false);
     profile->add_option("--trace", options.traceFile, "Write a Chrome trace to this file");
-    for (CLI::App* command : {infer, bench, profile, inspect})
+    compile->add_option("--output", options.outputFile, "The file to write")->type_name("FILE.xmcl")->required();
+    compile->add_option("--preset", options.preset, "The model's family, such as yolox or yunet");
+    compile->add_option("--private-data", options.privateDataFile, "A file of your own to store")->type_name("FILE");
+    compile->add_flag("--with-binaries", options.withBinaries, "Store the programs for the device and the precision");
+    addDevice(*compile, options.device);
+    for (CLI::App* command : {infer, bench, profile, inspect, compile})
     {
         addModel(*command, options.model);
         addPrecision(*command, options.precision);
@@ -64,6 +75,7 @@ void addRuntimeCommands(CLI::App& app, Options& options)
     for (CLI::App* command : {infer, bench, profile})
     {
         addDevice(*command, options.device);
+        addTrust(*command, options.trustBinaries);
         command->add_flag("--no-fusion", options.noFusion, "Give each operation a launch of its own");
     }
     for (CLI::App* command : {bench, inspect, devices})
@@ -84,7 +96,7 @@ void addRunCommand(CLI::App& app, RunOptions& options)
     CLI::App& run = *app.add_subcommand("run", "Run a model on videos, images, cameras or streams");
     addModel(run, options.model);
     run.add_option("source", options.sources, "A video, an image, a camera's index or a stream's URL")->required();
-    run.add_option("--preset", options.preset, "The model's family, such as yolox or yunet")->required();
+    run.add_option("--preset", options.preset, "The model's family, such as yolox or yunet; a .xmcl file may hold it");
     run.add_option("--frames", options.frames, "Stop each source after this many frames")
         ->check(CLI::Range(1, std::numeric_limits<int>::max()));
     run.add_option("--json", options.json, "Write a line of JSON for each frame to this file");
@@ -94,6 +106,7 @@ void addRunCommand(CLI::App& app, RunOptions& options)
     run.add_option("--nms", options.nms, "The overlap above which the weaker of two boxes goes")->check(fraction);
     addDevice(run, options.device);
     addPrecision(run, options.precision);
+    addTrust(run, options.trustBinaries);
     run.callback([&options] { runCommand(options); });
 }
 #endif

@@ -22,6 +22,7 @@ struct RunOptions
     std::string device;
     /// "fp32" or "fp16".
     std::string precision = "fp32";
+    bool trustBinaries = false;
 };
 
 /// Throws to fail: main() prints the message and exits with status 1, or 2 for a UsageError.

@@ -8,7 +8,8 @@ set(XMCL_MISSING_DEPENDENCIES "")
 set(XMCL_RUNTIME_INCLUDE_DIRS "")
 set(XMCL_RUNTIME_LIBRARIES "")
 
-foreach(header CL/opencl.hpp flatbuffers/flatbuffers.h fmt/core.h nlohmann/json.hpp protozero/pbf_reader.hpp xxhash.h)
+foreach(header CL/opencl.hpp flatbuffers/flatbuffers.h fmt/core.h nlohmann/json.hpp protozero/pbf_reader.hpp xxhash.h
+    zlib.h)
   string(MAKE_C_IDENTIFIER "XMCL_INCLUDE_${header}" folder)
   find_path(${folder} ${header})
   mark_as_advanced(${folder})
@@ -19,7 +20,7 @@ foreach(header CL/opencl.hpp flatbuffers/flatbuffers.h fmt/core.h nlohmann/json.
   endif()
 endforeach()
 
-foreach(library OpenCL fmt xxhash)
+foreach(library OpenCL fmt xxhash z)
   find_library(XMCL_LIBRARY_${library} ${library})
   mark_as_advanced(XMCL_LIBRARY_${library})
   if(XMCL_LIBRARY_${library})

@@ -13,10 +13,9 @@ find_package(OpenCV 4.6 REQUIRED COMPONENTS ${opencv_components})
 target_link_libraries(xmcl_opencv INTERFACE ${OpenCV_LIBS})
 
 file(GLOB_RECURSE module_sources CONFIGURE_DEPENDS "${XMCL_MODULE_DIR}/src/*.cpp")
-add_library(xmcl SHARED ${module_sources})
-add_library(xmcl::xmcl ALIAS xmcl)
+target_sources(xmcl PRIVATE ${module_sources})
 set_target_properties(xmcl PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(xmcl PUBLIC "${XMCL_MODULE_DIR}/include")
 # CVAPI_EXPORTS makes CV_EXPORTS export.
 target_compile_definitions(xmcl PRIVATE CVAPI_EXPORTS XMCL_STANDALONE)
-target_link_libraries(xmcl PUBLIC opencv_core PRIVATE opencv_imgproc xmclrt)
+target_link_libraries(xmcl PUBLIC opencv_core PRIVATE opencv_imgproc)

@@ -62,9 +62,14 @@ public:
             steps.push_back(exec::compileStep({schedule_.steps[i], schedule_.storages, target_},
                                               named == all.end() ? all.front() : *named));
         }
-        exec::Plan plan(schedule_.storages, steps, exec::allocateWorkspace(schedule_, target_, *context_), *context_,
-                        tables_);
-        return plan.profile(*context_, bindings_);
+        exec::Plan plan({schedule_.storages, steps, exec::planArena(schedule_, target_.device.maxAllocationBytes)},
+                        *context_, tables_);
+        const QueueHandle queue = createProfilingQueue(*context_);
+        std::vector<LaunchProfile> launches;
+        workspace_.use(*context_, queue.get(), plan.blockBytes(), [&](const Workspace::Blocks& blocks) {
+            launches = plan.profile(queue.get(), bindings_, blocks);
+        });
+        return launches;
     }
 
     /// Such as "64x3x7x7 to 1x64x112x112".
@@ -97,6 +102,7 @@ private:
     ir::Schedule schedule_;
     std::vector<kernels::Candidates> candidates_;
     exec::TableStore tables_;
+    Workspace workspace_;
 };
 
 void compareCandidates(Trial& trial)

@@ -1,6 +1,5 @@
 // Feeds a model inputs of many sizes, and shows what each new size costs in programs, time and memory.
 #include "xmclrt/graph.hpp"
-#include "xmclrt/svm.hpp"
 
 #include <fmt/core.h>
 #include <sys/resource.h>
@@ -8,7 +7,6 @@
 #include <algorithm>
 #include <chrono>
 #include <random>
-#include <set>
 
 namespace {
 
@@ -18,28 +16,6 @@ using namespace xmclrt;
 constexpr std::size_t warmUpSizes = 5;
 constexpr double promptMilliseconds = 20;
 constexpr int smallestSize = 32;
-
-/// Counts the distinct programs that are asked of a context.
-class CountingContext final : public Context
-{
-public:
-    const Device& device() const override { return real_->device(); }
-    cl_context handle() const override { return real_->handle(); }
-    cl_command_queue queue() override { return real_->queue(); }
-    const SvmCapabilities& svmCapabilities() override { return real_->svmCapabilities(); }
-    const SvmFunctions& svmFunctions() override { return real_->svmFunctions(); }
-
-    cl_program program(const std::string& source, const std::string& options) override
-    {
-        return *programs_.insert(real_->program(source, options)).first;
-    }
-
-    std::size_t programCount() const { return programs_.size(); }
-
-private:
-    std::shared_ptr<Context> real_ = Context::open(selectDevice(""));
-    std::set<cl_program> programs_;
-};
 
 /// Each open size but the batch is a multiple of `step`, up to `most`. No two shapes are the same.
 std::vector<Shape> randomShapes(const Shape& declared, std::size_t count, int64_t step, int64_t most)
@@ -83,7 +59,7 @@ long peakMebibytes()
 
 void feedSizes(const std::shared_ptr<const Model>& model, std::size_t count, int64_t step, int64_t most)
 {
-    const auto context = std::make_shared<CountingContext>();
+    const auto context = Context::open(selectDevice(""));
     Graph graph(model, context, {});
     const TensorType& declared = model->info().inputs.at(0).type;
     const std::vector<Shape> shapes = randomShapes(declared.shape, count, step, most);

@@ -2,6 +2,7 @@
 # The checks that are too slow for CI. Arguments name the steps to run; with none, all run.
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
+source "$root/scripts/opencv_source.sh"
 
 command_tests=$root/test/cli
 network_tests=$root/test/oracle/test_networks.py
@@ -64,7 +65,7 @@ step_slow_tests() {
 }
 
 step_sanitizers() {
-    build_variant sanitizers -DXMCL_BUILD_PERF=OFF -DXMCL_BUILD_SAMPLES=OFF \
+    build_variant sanitizers -DXMCL_BUILD_PERF=OFF \
         -DCMAKE_CXX_FLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS' \
         -DCMAKE_CXX_FLAGS_RELEASE='-O1 -g1 -fno-omit-frame-pointer'
     LSAN_OPTIONS=suppressions=$root/test/support/driver_leaks.txt:print_suppressions=0 \
@@ -80,6 +81,32 @@ step_intel() {
     test_on_conda_driver intel-opencl-rt lib lib/intel-ocl-cpu
 }
 
+# Usage: require_passes LOG COMMAND... Runs GoogleTest, and fails if any test skips or none passes.
+require_passes() {
+    "${@:2}" | tee "$1"
+    ! grep --quiet --fixed-strings '[  SKIPPED ]' "$1" && grep --quiet --fixed-strings '[       OK ]' "$1"
+}
+
+step_opencv_svm() {
+    # The core that is built here takes the place of Debian's, whose version it has.
+    local core=$build/opencv-svm
+    configure_opencv "$core" -DBUILD_LIST=core,imgproc -DWITH_OPENCL_SVM=ON -DBUILD_TESTS=OFF -DBUILD_PERF_TESTS=OFF \
+        -DCMAKE_CXX_FLAGS=-DCL_EXT_SUFFIX__VERSION_1_2= -DCMAKE_CXX_FLAGS_RELEASE=-O0
+    cmake --build "$core" --target opencv_core
+    "$root/scripts/build.sh"
+    # OpenCV's mask: coarse-grain alone, and then every kind.
+    for kinds in 1 15; do
+        LD_LIBRARY_PATH=$core/lib OPENCV_OPENCL_SVM_CAPABILITIES_MASK=$kinds require_passes "$core/results.txt" \
+            "$build/bin/opencv_test_xmcl" --gtest_filter='Xmcl_ForeignMemory.*'
+    done
+}
+
+step_two_devices() {
+    "$root/scripts/build.sh"
+    POCL_DEVICES='pthread pthread' require_passes "$build/two-devices.txt" \
+        "$build/bin/opencv_test_xmcl" --gtest_filter='*several_devices*'
+}
+
 step_no_videoio() {
     build_variant no_videoio -DXMCL_WITH_VIDEOIO=OFF
     refuse_libraries no_videoio 'libopencv_(videoio|imgcodecs)'
@@ -92,7 +119,7 @@ step_runtime_only() {
     run_tests "$build/runtime_only" "$command_tests"
 }
 
-known=(slow_tests sanitizers pocl intel no_videoio runtime_only)
+known=(slow_tests sanitizers pocl intel opencv_svm two_devices no_videoio runtime_only)
 (($# > 0)) || set -- "${known[@]}"
 for step in "$@"; do
     if ! declare -F "step_$step" >/dev/null; then
@@ -103,6 +130,7 @@ done
 
 install_build_packages
 install_test_packages
+spare_second_builds
 for step in "$@"; do
     echo "== $step"
     "step_$step"

@@ -22,10 +22,10 @@ lint() {
     fi
 }
 
-lint '\.(cpp|hpp|h|cl)$' clang-format --dry-run --Werror
+lint '\.(cpp|hpp|c|h|cl)$' clang-format --dry-run --Werror
 lint '\.py$' "$venv/bin/ruff" format --check
 lint '\.py$' "$venv/bin/ruff" check
 lint '^(?!(.*/)?test/).*\.py$' "$venv/bin/mypy"
 lint '\.sh$|^\.ci/run$' shellcheck
-lint '\.cpp$' run-clang-tidy -p "$build" -quiet -j "$CMAKE_BUILD_PARALLEL_LEVEL"
+lint '\.c(pp)?$' run-clang-tidy -p "$build" -quiet -j "$CMAKE_BUILD_PARALLEL_LEVEL"
 exit "$status"

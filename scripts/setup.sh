@@ -44,7 +44,7 @@ install_opencv_data() {
 # The tools and libraries that the runtime needs in either build, and an OpenCL driver that runs on any CPU.
 install_runtime_packages() {
     install_packages g++ cmake ninja-build ccache ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd \
-        libfmt-dev libxxhash-dev libprotozero-dev nlohmann-json3-dev libflatbuffers-dev flatbuffers-compiler
+        libfmt-dev libxxhash-dev libprotozero-dev nlohmann-json3-dev libflatbuffers-dev flatbuffers-compiler zlib1g-dev
 }
 
 install_build_packages() {
@@ -73,6 +73,11 @@ install_test_packages() {
     install_packages clinfo
     install_opencv_data
     install_python_packages requirements.txt
+}
+
+# Most of the tests' time is PoCL's compiler, which would build each kernel a second time for its grid.
+spare_second_builds() {
+    export POCL_WORK_GROUP_SPECIALIZATION=0
 }
 
 # Usage: run_tests BUILD_FOLDER PYTHON_TEST_PATH... Runs all the C++ tests, and the Python tests at those paths.

@@ -22,6 +22,7 @@ run_under_oclgrind() {
 "$root/scripts/build.sh"
 install_test_packages
 install_packages oclgrind
+spare_second_builds
 
 # Oclgrind takes the portable GPU kernels, on one core, while the driver compiles its own on the other.
 (

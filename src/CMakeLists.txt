@@ -15,20 +15,28 @@ target_compile_definitions(xmclrt PUBLIC
   CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
 target_link_libraries(xmclrt PUBLIC ${XMCL_RUNTIME_LIBRARIES})
 
-set(schema "${root}/src/import/tflite/schema.fbs")
-set(schema_folder "${CMAKE_CURRENT_BINARY_DIR}/tflite")
-add_custom_command(OUTPUT "${schema_folder}/schema_generated.h"
-  COMMAND "${XMCL_FLATC}" --cpp --scoped-enums -o "${schema_folder}" "${schema}"
-  DEPENDS "${schema}"
-  VERBATIM)
-# A target of its own, since linting needs the header and nothing else built.
-add_custom_target(xmcl_schemas DEPENDS "${schema_folder}/schema_generated.h")
+# A target of its own, since linting needs the headers and nothing else built.
+add_custom_target(xmcl_schemas)
 add_dependencies(xmclrt xmcl_schemas)
-file(GLOB tflite_sources import/tflite/*.cpp)
-# Without its parsing of text in a fixed locale, which is not used, FlatBuffers needs no library.
-set_source_files_properties(${tflite_sources} PROPERTIES
-  COMPILE_OPTIONS "-isystem;${schema_folder}"
-  COMPILE_DEFINITIONS FLATBUFFERS_LOCALE_INDEPENDENT=0)
+
+# Compiles the schema.fbs of a folder, for the sources beside it.
+function(xmcl_add_schema folder)
+  get_filename_component(name "${folder}" NAME)
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+  add_custom_command(OUTPUT "${output}/schema_generated.h"
+    COMMAND "${XMCL_FLATC}" --cpp --scoped-enums ${ARGN} -o "${output}" "${root}/src/${folder}/schema.fbs"
+    DEPENDS "${root}/src/${folder}/schema.fbs"
+    VERBATIM)
+  target_sources(xmcl_schemas PRIVATE "${output}/schema_generated.h")
+  file(GLOB readers "${folder}/*.cpp")
+  # Without its parsing of text in a fixed locale, which is not used, FlatBuffers needs no library.
+  set_source_files_properties(${readers} PROPERTIES
+    COMPILE_OPTIONS "-isystem;${output}"
+    COMPILE_DEFINITIONS FLATBUFFERS_LOCALE_INDEPENDENT=0)
+endfunction()
+
+xmcl_add_schema(import/tflite)
+xmcl_add_schema(container --gen-object-api)
 
 function(xmcl_embed function folder pattern)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/${pattern}")

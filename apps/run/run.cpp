@@ -1,5 +1,6 @@
 #include "run.hpp"
 
+#include "frame_buffer.hpp"
 #include "json_lines.hpp"
 #include "output_paths.hpp"
 #include "progress.hpp"
@@ -85,21 +86,21 @@ private:
         Source& source = sources_[index];
         const int declared = source.declaredFrames();
         progress_.beginSource(source.name(), frameLimit_ > 0 ? std::min(frameLimit_, declared) : declared);
-        cv::Mat frame;
+        FrameBuffer frame(video_.has_value());
         for (int64_t number = 0; !interrupted && (frameLimit_ == 0 || number < frameLimit_); ++number)
         {
-            if (!source.read(frame))
+            if (!frame.read(source))
             {
                 progress_.noteEndOfSource();
                 break;
             }
             const auto start = Progress::Clock::now();
-            task_->process(frame);
+            task_->process(frame.forDevice());
             const auto inModel = Progress::Clock::now() - start;
             // Until now Ctrl-C may end a long compilation at once, because no output exists.
             if (index == 0 && number == 0)
                 protectOutputsFromSignals();
-            write(index, number, frame);
+            write(index, number, frame.onHost());
             progress_.countFrame(inModel);
         }
         source.close();

@@ -34,9 +34,9 @@ ordered_json toJson(const cv::Rect2d& box)
 }
 
 template <typename Params>
-Params commonParams(const RunOptions& options)
+Params commonParams(const RunOptions& options, const cv::Ptr<cv::xmcl::Model>& model)
 {
-    Params params = Params::preset(options.preset);
+    Params params = options.preset.empty() ? Params::fromModel(model) : Params::preset(options.preset);
     params.precision = options.precision == "fp16" ? cv::xmcl::PRECISION_FP16 : cv::xmcl::PRECISION_FP32;
     if (!options.labels.empty())
         params.labels = readLabels(options.labels);
@@ -46,15 +46,15 @@ Params commonParams(const RunOptions& options)
 class DetectionTask final : public Task
 {
 public:
-    explicit DetectionTask(const RunOptions& options)
+    DetectionTask(const RunOptions& options, const cv::Ptr<cv::xmcl::Model>& model)
     {
-        auto params = commonParams<cv::xmcl::DetectorParams>(options);
+        auto params = commonParams<cv::xmcl::DetectorParams>(options, model);
         params.scoreThreshold = options.score.value_or(params.scoreThreshold);
         params.nmsThreshold = options.nms.value_or(params.nmsThreshold);
-        detector_ = cv::xmcl::Detector::create(cv::xmcl::readModel(options.model), params);
+        detector_ = cv::xmcl::Detector::create(model, params);
     }
 
-    void process(const cv::Mat& frame) override { detector_->detect(frame, found_); }
+    void process(cv::InputArray frame) override { detector_->detect(frame, found_); }
 
     void describe(ordered_json& record) const override
     {
@@ -86,16 +86,15 @@ private:
 class ClassificationTask final : public Task
 {
 public:
-    explicit ClassificationTask(const RunOptions& options)
+    ClassificationTask(const RunOptions& options, const cv::Ptr<cv::xmcl::Model>& model)
     {
         if (options.score || options.nms)
-            throw UsageError(
-                fmt::format("--score and --nms are for detectors, and the preset '{}' classifies", options.preset));
-        const auto params = commonParams<cv::xmcl::ClassifierParams>(options);
-        classifier_ = cv::xmcl::Classifier::create(cv::xmcl::readModel(options.model), params);
+            throw UsageError("--score and --nms are for detectors, and this preset classifies");
+        const auto params = commonParams<cv::xmcl::ClassifierParams>(options, model);
+        classifier_ = cv::xmcl::Classifier::create(model, params);
     }
 
-    void process(const cv::Mat& frame) override { classifier_->classify(frame, best_); }
+    void process(cv::InputArray frame) override { classifier_->classify(frame, best_); }
 
     void describe(ordered_json& record) const override
     {
@@ -121,9 +120,15 @@ private:
 
 std::unique_ptr<Task> Task::create(const RunOptions& options)
 {
-    if (cv::xmcl::getPresetTask(options.preset) == cv::xmcl::TASK_DETECTION)
-        return std::make_unique<DetectionTask>(options);
-    return std::make_unique<ClassificationTask>(options);
+    cv::xmcl::ReadParams reading;
+    reading.trustBinaries = options.trustBinaries;
+    const cv::Ptr<cv::xmcl::Model> model = cv::xmcl::readModel(options.model, reading);
+    if (options.preset.empty() && model->getInfo().presetName.empty())
+        throw UsageError("--preset is required, unless the model is a .xmcl file that holds one");
+    const cv::xmcl::Task task = options.preset.empty() ? getModelTask(model) : cv::xmcl::getPresetTask(options.preset);
+    if (task == cv::xmcl::TASK_DETECTION)
+        return std::make_unique<DetectionTask>(options, model);
+    return std::make_unique<ClassificationTask>(options, model);
 }
 
 } // namespace xmcl_command

@@ -18,7 +18,7 @@ public:
 
     virtual ~Task() = default;
 
-    virtual void process(const cv::Mat& frame) = 0;
+    virtual void process(cv::InputArray frame) = 0;
     /// Adds the answers to a frame's JSON object.
     virtual void describe(nlohmann::ordered_json& record) const = 0;
     virtual void draw(cv::Mat& frame) const = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 
@@ -8,10 +9,18 @@ namespace xmclrt {
 enum class ErrorCode
 {
     InvalidArgument,
-    BadModel,
-    Unsupported,
+    /// The arguments are fine, but the object's state does not allow the call.
+    InvalidOperation,
     OutOfMemory,
+    Unsupported,
+    /// Only from the C API, outside xmcl_init and xmcl_uninit.
+    Uninitialised,
+    /// The context cannot be used any more.
+    DeviceLost,
+    BadModel,
     NoDevice,
+    /// The message has the compiler's log.
+    BuildFailed,
     DeviceFailure
 };
 
@@ -26,5 +35,11 @@ public:
 private:
     ErrorCode code_;
 };
+
+/// Installs the process's one error callback, or with an empty function removes it. It may be called on any thread.
+void setErrorCallback(std::function<void(const Error&)> callback);
+
+/// Tells that callback of an error that leaves the library, or that no one is left to receive.
+void reportError(const Error& error) noexcept;
 
 } // namespace xmclrt

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "xmclrt/device.hpp"
 #include "xmclrt/image.hpp"
 #include "xmclrt/model.hpp"
+#include "xmclrt/queue.hpp"
+#include "xmclrt/workspace.hpp"
 
 #include <functional>
 #include <map>
@@ -17,18 +18,10 @@ enum class Precision
     FP16
 };
 
-/// A tensor in device memory that the caller owns.
-struct DeviceTensor
-{
-    TensorType type;
-    cl_mem buffer = nullptr;
-    /// In bytes; a multiple of the element size.
-    std::size_t offset = 0;
-    /// Empty for a row-major tensor.
-    Strides strides;
-};
-
 using Argument = std::variant<DeviceTensor, Frame>;
+
+/// By input name. For an input that takes a frame, a shape is the frame's height and width.
+using InputShapes = std::map<std::string, Shape>;
 
 struct GraphOptions
 {
@@ -43,6 +36,11 @@ struct GraphOptions
     std::map<std::string, Shape> shapes{};
     /// Without fusion each primitive has a launch of its own: slower, but easier to profile and to debug.
     bool fuses = true;
+    /// Null takes the context's.
+    std::shared_ptr<Workspace> workspace{};
+    /// The caller's memory for the weights. Graphs may share it. What input shapes after the first need beyond it is
+    /// allocated.
+    std::optional<Buffer> weightMemory{};
 };
 
 /// Given the types of a run's outputs, returns where to write them: row-major, and overlapping no input.
@@ -65,11 +63,15 @@ struct MemoryNeeds
     std::size_t weightBytes = 0;
     std::size_t workspaceBytes = 0;
     std::size_t launches = 0;
-    /// If not empty, this node's value must be read back before the rest can be compiled, and the figures end there.
+    /// As the model sees them.
+    std::vector<TensorType> inputs{};
+    std::vector<TensorType> outputs{};
+    /// If not empty, this node's value must be read back before the rest can be compiled, the figures end there,
+    /// and there are no outputs.
     std::string firstStageEnd{};
 };
 
-/// A model made ready to run on one context. For one thread at a time.
+/// A model made ready to run on one context. Threads that share it take turns.
 ///
 /// Inputs come in the order of the model's. One whose first size is declared as 1 can take a batch. Queues must be
 /// in-order and belong to the context.
@@ -79,9 +81,22 @@ public:
     Graph(std::shared_ptr<const Model> model, std::shared_ptr<Context> context, GraphOptions options);
     ~Graph();
 
+    const std::shared_ptr<const Model>& model() const;
+    const std::shared_ptr<Context>& context() const;
+    const GraphOptions& options() const;
+
+    /// These two need a shape only for an input whose own is open. This one allocates and compiles nothing.
+    MemoryNeeds memoryNeeds(const InputShapes& shapes = {}) const;
+    /// Compiles, uploads the weights and takes the workspace, which the first run would do otherwise.
+    void load(const InputShapes& shapes = {});
+
     /// Checks the inputs, compiles for their shapes if they are new, and enqueues one run. It waits only where a size
     /// or a branch depends on data, to read that one value.
     void enqueue(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs);
+
+    /// The same, with a future.
+    Future submit(const Queue& queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs,
+                  Operands operands = {});
 
     /// Runs several times on a queue of its own, and returns each launch's median time.
     std::vector<LaunchProfile> profile(const std::vector<Argument>& inputs, const OutputProvider& provideOutputs);
@@ -90,6 +105,14 @@ private:
     class Impl;
     std::unique_ptr<Impl> impl_;
 };
+
+/// Lets other parts of the process take a graph by a number. Throws if the number is in use.
+void publishGraph(int64_t id, std::shared_ptr<Graph> graph);
+/// Null if no graph has the number.
+std::shared_ptr<Graph> findGraph(int64_t id);
+/// These throw if no graph has the number. Those who have taken a graph keep it when it is withdrawn.
+std::shared_ptr<Graph> takeGraph(int64_t id);
+void withdrawGraph(int64_t id);
 
 /// What a graph would need for inputs of these shapes on a typical GPU. Touches no device.
 MemoryNeeds estimateMemory(const Model& model, const std::vector<Shape>& inputShapes, Precision precision);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "xmclrt/tensor.hpp"
+#include "xmclrt/custom_operator.hpp"
 
 #include <map>
 #include <memory>
@@ -36,17 +36,31 @@ struct ModelInfo
     std::vector<std::string> unsupported;
 };
 
+struct LoadOptions
+{
+    CustomOperators operators;
+    /// Lets graphs run the device binaries in a .xmcl file. They are native code, and its checksums are no signature.
+    bool trustBinaries = false;
+};
+
+struct PackageInfo;
+
 /// A parsed model file: immutable, shareable, and tied to no device.
 class Model
 {
 public:
     /// These accept a model with unsupported operators, so that it can be inspected.
-    static std::shared_ptr<const Model> fromFile(const std::string& path);
-    static std::shared_ptr<const Model> fromBytes(std::vector<std::byte> bytes);
+    static std::shared_ptr<const Model> fromFile(const std::string& path, const LoadOptions& options = {});
+    static std::shared_ptr<const Model> fromBytes(std::vector<std::byte> bytes, const LoadOptions& options = {});
 
     virtual ~Model() = default;
 
     virtual const ModelInfo& info() const = 0;
+
+    /// Null unless the model came from a .xmcl file.
+    virtual const PackageInfo* package() const { return nullptr; }
+    /// Null unless that file had some, and they were trusted.
+    virtual std::shared_ptr<const ProgramBinaries> trustedBinaries() const { return nullptr; }
 
     /// Throws one error that lists every unsupported operator, if there is any.
     void requireSupported() const;

@@ -8,6 +8,8 @@
 
 namespace xmclrt {
 
+class Model;
+
 /// A run of columns in a model's outputs, which have a row for each anchor.
 struct HeadField
 {
@@ -60,5 +62,8 @@ struct Preset
 
 /// A built-in preset. The error for an unknown name lists the known ones.
 Preset findPreset(const std::string& name);
+
+/// The preset that a model's .xmcl file holds. Throws if there is none.
+Preset presetOf(const Model& model);
 
 } // namespace xmclrt

@@ -3,16 +3,22 @@
 #include <CL/cl.h>
 
 #include <cstddef>
+#include <string>
+#include <vector>
 
 namespace xmclrt {
 
 /// The kinds of shared virtual memory that a device has. All are false on an OpenCL 1.2 loader or driver.
+/// The environment variable XMCL_SVM, if set, lists the kinds that may be used.
 struct SvmCapabilities
 {
     bool coarseGrainBuffer = false;
     bool fineGrainBuffer = false;
     bool fineGrainSystem = false;
     bool atomics = false;
+
+    /// Each kind by its name, as in XMCL_SVM.
+    static const std::vector<std::pair<std::string, bool SvmCapabilities::*>>& kinds();
 };
 
 enum class SvmKind

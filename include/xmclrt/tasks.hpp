@@ -40,6 +40,8 @@ public:
              const DetectionOptions& options, Precision precision);
     ~Detector();
 
+    /// Compiles for frames of this size, which the first would do otherwise.
+    void load(int width, int height);
     /// Waits for the result. The best score comes first.
     std::vector<Detection> detect(cl_command_queue queue, const Frame& frame);
 
@@ -55,6 +57,8 @@ public:
                const ClassificationOptions& options, Precision precision);
     ~Classifier();
 
+    /// Compiles for frames of this size, which the first would do otherwise.
+    void load(int width, int height);
     /// Waits for the result. The best score comes first.
     std::vector<Classification> classify(cl_command_queue queue, const Frame& frame);
 

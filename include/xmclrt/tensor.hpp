@@ -28,6 +28,8 @@ std::size_t byteSize(DType dtype);
 bool isFloat(DType dtype);
 /// NumPy's name for the type, such as "float32".
 std::string toString(DType dtype);
+/// Throws unless a type has this name.
+DType elementTypeNamed(const std::string& name);
 
 using Shape = std::vector<int64_t>;
 /// The distance between neighbours along each axis, in elements.

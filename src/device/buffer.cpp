@@ -1,57 +1,135 @@
-#include "device/check.hpp"
+#include "xmclrt/buffer.hpp"
+
+#include "device/callback_thread.hpp"
+#include "device/handles.hpp"
+#include "ir/addressing.hpp"
 #include "ir/fail.hpp"
-#include "xmclrt/device.hpp"
+#include "xmclrt/memory_view.hpp"
+
+#include <algorithm>
+#include <cstdlib>
 
 namespace xmclrt {
+namespace {
 
-Buffer::Buffer(const Context& context, std::size_t bytes, cl_mem_flags flags, const void* data) : bytes_(bytes)
+void checkSize(const Context& context, std::size_t bytes)
 {
     // Some drivers accept any size, and fail only at the first use.
     if (bytes > context.device().maxAllocationBytes)
         fail(ErrorCode::OutOfMemory, "{} bytes are needed at once, but {} allocates at most {}", bytes,
              context.device().name, context.device().maxAllocationBytes);
+}
 
+std::shared_ptr<void> reserve(const Context& context, std::size_t bytes)
+{
+    checkSize(context, bytes);
+    return context.reserveMemory(bytes);
+}
+
+cl_mem create(const Context& context, std::size_t bytes, cl_mem_flags flags, const void* data)
+{
+    checkSize(context, bytes);
     // OpenCL has no empty buffers.
     cl_int status = CL_SUCCESS;
     cl_mem memory = bytes == 0 ? clCreateBuffer(context.handle(), CL_MEM_READ_WRITE, 1, nullptr, &status)
                                : clCreateBuffer(context.handle(), flags, bytes, const_cast<void*>(data), &status);
-    check(status, fmt::format("clCreateBuffer of {} bytes", bytes).c_str());
-    memory_.reset(memory, clReleaseMemObject);
+    if (status != CL_SUCCESS)
+        check(status, fmt::format("clCreateBuffer of {} bytes", bytes).c_str());
+    return memory;
 }
 
-Buffer::Buffer(const Context& context, std::size_t bytes) : Buffer(context, bytes, CL_MEM_READ_WRITE, nullptr) {}
+std::shared_ptr<void> allocateShared(const std::shared_ptr<const Context>& context, std::size_t bytes, Sharing sharing)
+{
+    if (sharing == Sharing::FineGrainSystem)
+    {
+        // Drivers share the application's memory in whole pages.
+        constexpr int64_t pageBytes = 4096;
+        void* block = std::aligned_alloc(pageBytes, ir::roundUp(static_cast<int64_t>(bytes), pageBytes));
+        if (block == nullptr)
+            fail(ErrorCode::OutOfMemory, "{} bytes of host memory are not to be had", bytes);
+        return {block, std::free};
+    }
+    const SvmKind kind = sharing == Sharing::FineGrainBuffer ? SvmKind::FineGrain : SvmKind::CoarseGrain;
+    return {context->svmFunctions().allocate(bytes, kind),
+            [context](void* block) { context->svmFunctions().free(block); }};
+}
+
+} // namespace
+
+Buffer::Buffer(cl_mem memory, std::size_t bytes, std::shared_ptr<const void> owner)
+    : memory_(memory, [owner = std::move(owner)](cl_mem released) { clReleaseMemObject(released); }), bytes_(bytes)
+{
+}
+
+Buffer::Buffer(const Context& context, std::size_t bytes)
+{
+    const std::shared_ptr<void> reservation = reserve(context, bytes);
+    *this = {create(context, bytes, CL_MEM_READ_WRITE, nullptr), bytes, reservation};
+}
 
 Buffer Buffer::copyOf(const Context& context, const void* data, std::size_t bytes)
 {
-    return {context, bytes, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, data};
+    const std::shared_ptr<void> reservation = reserve(context, bytes);
+    return {create(context, bytes, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, data), bytes, reservation};
 }
 
 Buffer Buffer::over(const Context& context, const void* data, std::size_t bytes)
 {
-    return {context, bytes, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, data};
+    return {create(context, bytes, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, data), bytes, nullptr};
 }
 
-void readBuffer(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes, void* destination)
+Buffer Buffer::overSvm(const Context& context, void* block, std::size_t bytes)
+{
+    return {create(context, bytes, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, block), bytes, nullptr};
+}
+
+Buffer Buffer::shared(const std::shared_ptr<const Context>& context, std::size_t bytes)
 {
     if (bytes == 0)
-        finish(queue);
-    else
-        check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, bytes, destination, 0, nullptr, nullptr),
-              "clEnqueueReadBuffer");
+        fail(ErrorCode::InvalidArgument, "shared memory cannot be empty");
+    const std::shared_ptr<void> reservation = reserve(*context, bytes);
+    const Sharing sharing = bestSharing(*context);
+    const std::shared_ptr<void> block = sharing == Sharing::Pinned ? nullptr : allocateShared(context, bytes, sharing);
+    const cl_mem_flags placement = block ? CL_MEM_USE_HOST_PTR : CL_MEM_ALLOC_HOST_PTR;
+    Buffer buffer(create(*context, bytes, CL_MEM_READ_WRITE | placement, block.get()), bytes, nullptr);
+    // The driver deletes the buffer after its last reference and its last command, and only then do these go.
+    callWhenDeleted(buffer.handle(), [reservation, block] {});
+    return buffer;
 }
 
-void writeBuffer(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes, const void* source)
+Buffer Buffer::adopt(cl_mem buffer, std::size_t bytes, std::shared_ptr<const void> owner)
 {
-    if (bytes != 0)
-        check(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, bytes, source, 0, nullptr, nullptr),
-              "clEnqueueWriteBuffer");
-    // A blocking write promises only that the source may be reused.
-    finish(queue);
+    bytes = std::min(bytes, property<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE));
+    check(clRetainMemObject(buffer), "clRetainMemObject");
+    return {buffer, bytes, std::move(owner)};
 }
 
-void finish(cl_command_queue queue)
+Buffer Buffer::part(std::size_t offset, std::size_t bytes) const
 {
-    check(clFinish(queue), "clFinish");
+    const cl_buffer_region region{offset, std::max<std::size_t>(bytes, 1)};
+    cl_int status = CL_SUCCESS;
+    cl_mem memory = clCreateSubBuffer(handle(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+    check(status, "clCreateSubBuffer");
+    return {memory, bytes, memory_};
+}
+
+Buffer BufferPool::take(const Context& context, std::size_t bytes)
+{
+    const auto isFree = [](const Buffer& buffer) { return !buffer.hasOtherOwners(); };
+    const auto firstThatFits = std::partition_point(buffers_.begin(), buffers_.end(),
+                                                    [&](const Buffer& buffer) { return buffer.bytes() < bytes; });
+    if (const auto found = std::find_if(firstThatFits, buffers_.end(), isFree); found != buffers_.end())
+        return *found;
+
+    // The new one takes the place of one that is too small, so that growing sizes do not fill the pool.
+    auto place = firstThatFits;
+    if (const auto outgrown = std::find_if(buffers_.begin(), firstThatFits, isFree); outgrown != firstThatFits)
+    {
+        const auto position = firstThatFits - buffers_.begin() - 1;
+        buffers_.erase(outgrown);
+        place = buffers_.begin() + position;
+    }
+    return *buffers_.emplace(place, context, bytes);
 }
 
 } // namespace xmclrt

@@ -60,24 +60,52 @@ const char* statusName(cl_int status)
 #undef XMCL_NAME
 }
 
+ErrorCode codeOf(cl_int status)
+{
+    // NVIDIA's driver gives this after a kernel has touched memory that it does not own.
+    constexpr cl_int illegalAccess = -9999;
+    switch (status)
+    {
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_OUT_OF_HOST_MEMORY:
+    case CL_INVALID_BUFFER_SIZE: return ErrorCode::OutOfMemory;
+    case CL_DEVICE_NOT_FOUND: return ErrorCode::NoDevice;
+    case CL_DEVICE_NOT_AVAILABLE:
+    case illegalAccess: return ErrorCode::DeviceLost;
+    case CL_INVALID_OPERATION: return ErrorCode::InvalidOperation;
+    case CL_MEM_COPY_OVERLAP: return ErrorCode::InvalidArgument;
+    default: break;
+    }
+    const bool isInvalidSomething = status <= CL_INVALID_VALUE && status >= CL_INVALID_DEVICE_PARTITION_COUNT;
+    return isInvalidSomething ? ErrorCode::InvalidArgument : ErrorCode::DeviceFailure;
+}
+
+const char* adviceFor(ErrorCode code)
+{
+    if (code == ErrorCode::OutOfMemory)
+        return ": there is not enough memory; try a smaller input or batch";
+    return code == ErrorCode::DeviceLost ? ": the device is lost; open a new context" : "";
+}
+
+[[noreturn]] void failAs(ErrorCode code, cl_int status, const char* operation)
+{
+    fail(code, "{} failed with {} ({}){}", operation, statusName(status), status, adviceFor(code));
+}
+
 } // namespace
 
 void check(cl_int status, const char* operation)
 {
-    switch (status)
-    {
-    case CL_SUCCESS: return;
-    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
-    case CL_OUT_OF_HOST_MEMORY:
-    case CL_INVALID_BUFFER_SIZE:
-        fail(ErrorCode::OutOfMemory, "{} failed with {} ({}): there is not enough memory; try a smaller input or batch",
-             operation, statusName(status), status);
-    case CL_DEVICE_NOT_FOUND:
-    case CL_DEVICE_NOT_AVAILABLE:
-        fail(ErrorCode::NoDevice, "{} failed with {} ({}): choose another device", operation, statusName(status),
-             status);
-    default: fail(ErrorCode::DeviceFailure, "{} failed with {} ({})", operation, statusName(status), status);
-    }
+    if (status != CL_SUCCESS)
+        failAs(codeOf(status), status, operation);
+}
+
+void checkExecution(cl_int status, const char* operation)
+{
+    // These two are how drivers tell of a fault or a reset while work was running.
+    if (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_COMMAND_QUEUE)
+        failAs(ErrorCode::DeviceLost, status, operation);
+    check(status, operation);
 }
 
 } // namespace xmclrt

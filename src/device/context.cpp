@@ -1,20 +1,27 @@
 #include "device/bindings.hpp"
-#include "device/disk_cache.hpp"
+#include "device/program_cache.hpp"
 #include "device/svm_driver.hpp"
 #include "ir/fail.hpp"
 
 #include <algorithm>
-#include <map>
 #include <mutex>
 
 namespace xmclrt {
 namespace {
 
+/// What xmcl has allocated in one OpenCL context.
+struct MemoryAccount
+{
+    std::mutex mutex;
+    std::size_t budget = 0;
+    std::size_t used = 0;
+};
+
 class DriverContext final : public Context
 {
 public:
-    DriverContext(cl_context context, cl_device_id device)
-        : context_(context, true), clDevice_(device, true), device_(describe(clDevice_))
+    DriverContext(cl_context context, cl_device_id device, std::shared_ptr<MemoryAccount> account)
+        : context_(context, true), clDevice_(device, true), device_(describe(clDevice_)), account_(std::move(account))
     {
         cl_int status = CL_SUCCESS;
         queue_ = cl::CommandQueue(context_, clDevice_, 0, &status);
@@ -23,81 +30,56 @@ public:
 
     const Device& device() const override { return device_; }
     cl_context handle() const override { return context_(); }
-    cl_command_queue queue() override { return queue_(); }
+    cl_command_queue queue() const override { return queue_(); }
+    const std::shared_ptr<MemoryAccount>& account() const { return account_; }
+
+    void setMemoryBudget(std::size_t bytes) override
+    {
+        const std::lock_guard lock(account_->mutex);
+        account_->budget = bytes;
+    }
+
+    std::size_t memoryInUse() const override
+    {
+        const std::lock_guard lock(account_->mutex);
+        return account_->used;
+    }
+
+    std::shared_ptr<void> reserveMemory(std::size_t bytes) const override
+    {
+        std::unique_lock lock(account_->mutex);
+        if (account_->budget != 0 && account_->used + bytes > account_->budget)
+            fail(ErrorCode::OutOfMemory, "{} more bytes are needed, but {} of the context's budget of {} are in use",
+                 bytes, account_->used, account_->budget);
+        account_->used += bytes;
+        lock.unlock();
+        return {account_.get(), [account = account_, bytes](void*) {
+                    const std::lock_guard releasing(account->mutex);
+                    account->used -= bytes;
+                }};
+    }
+
+    void setWorkspace(std::shared_ptr<Workspace> workspace) override { std::atomic_store(&workspace_, workspace); }
+    std::shared_ptr<Workspace> workspace() const override { return std::atomic_load(&workspace_); }
 
     cl_program program(const std::string& source, const std::string& options) override
     {
-        ProgramSlot& slot = slotFor(source, options);
-        const std::lock_guard lock(slot.mutex);
-        if (slot.program() == nullptr)
-            slot.program = loadOrBuild(source, options);
-        return slot.program();
+        return programs_.get(source, options);
     }
 
-    const SvmCapabilities& svmCapabilities() override { return svm().capabilities; }
-    const SvmFunctions& svmFunctions() override { return *svm().functions; }
+    std::size_t programCount() const override { return programs_.size(); }
+    ProgramBinaries programBinaries() const override { return programs_.binaries(); }
+    void trustBinaries(const std::shared_ptr<const ProgramBinaries>& binaries) override { programs_.trust(binaries); }
+
+    const SvmCapabilities& svmCapabilities() const override { return svm().capabilities; }
+    const SvmFunctions& svmFunctions() const override { return *svm().functions; }
 
 private:
-    /// Each has a lock of its own, so that different programs can build at the same time.
-    struct ProgramSlot
+    const Svm& svm() const
     {
-        std::mutex mutex;
-        cl::Program program;
-    };
-
-    ProgramSlot& slotFor(const std::string& source, const std::string& options)
-    {
-        const std::lock_guard lock(programsMutex_);
-        return programs_[{source, options}];
-    }
-
-    cl::Program loadOrBuild(const std::string& source, const std::string& options) const
-    {
-        std::string key;
-        for (const std::string& part : {device_.name, device_.version, device_.driverVersion, device_.platformName,
-                                        device_.platformVersion, options, source})
-            key.append(part).push_back('\0');
-
-        if (const std::optional<DiskCache::Bytes> binary = diskCache_.load(key))
-        {
-            cl_int status = CL_SUCCESS;
-            cl::Program program(context_, {clDevice_}, {*binary}, nullptr, &status);
-            if (status == CL_SUCCESS && program.build(clDevice_, options.c_str()) == CL_SUCCESS)
-                return program;
-        }
-        cl::Program program = buildFromSource(source, options);
-        diskCache_.store(key, binaryOf(program));
-        return program;
-    }
-
-    cl::Program buildFromSource(const std::string& source, const std::string& options) const
-    {
-        cl_int status = CL_SUCCESS;
-        cl::Program program(context_, source, false, &status);
-        check(status, "clCreateProgramWithSource");
-        status = program.build(clDevice_, options.c_str());
-        if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS)
-            fail(ErrorCode::DeviceFailure, "a program does not build on {} with the options '{}':\n{}", device_.name,
-                 options, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(clDevice_));
-        check(status, "clBuildProgram");
-        return program;
-    }
-
-    /// A program has a binary for each device of an adopted context, and all but ours are empty.
-    static DiskCache::Bytes binaryOf(const cl::Program& program)
-    {
-        for (DiskCache::Bytes& binary : program.getInfo<CL_PROGRAM_BINARIES>())
-            if (!binary.empty())
-                return std::move(binary);
-        return {};
-    }
-
-    const Svm& svm()
-    {
-        std::call_once(svmProbed_, [this] {
-            svm_ = probeSvm(*this, cl::Platform(query<CL_DEVICE_PLATFORM>(clDevice_))(),
-                            query<CL_DEVICE_EXTENSIONS>(clDevice_));
-        });
+        const std::lock_guard lock(svmMutex_);
+        if (!svm_.functions)
+            svm_ = probeSvm(*this);
         return svm_;
     }
 
@@ -105,25 +87,44 @@ private:
     cl::Device clDevice_;
     Device device_;
     cl::CommandQueue queue_;
+    std::shared_ptr<MemoryAccount> account_;
+    std::shared_ptr<Workspace> workspace_;
+    ProgramCache programs_{*this};
 
-    DiskCache diskCache_{DiskCache::defaultFolder()};
-    std::mutex programsMutex_;
-    std::map<std::pair<std::string, std::string>, ProgramSlot> programs_;
-
-    std::once_flag svmProbed_;
-    Svm svm_;
+    mutable std::mutex svmMutex_;
+    mutable Svm svm_;
 };
 
 } // namespace
 
 std::shared_ptr<Context> Context::open(const Device& device)
 {
-    if (device.handle == nullptr)
-        fail(ErrorCode::InvalidArgument, "the device has no handle: take one from listDevices() or selectDevice()");
+    return openTogether({device}).front();
+}
+
+std::vector<std::shared_ptr<Context>> Context::openTogether(const std::vector<Device>& devices)
+{
+    if (devices.empty())
+        fail(ErrorCode::InvalidArgument, "a context needs at least one device");
+    std::vector<cl::Device> members;
+    for (const Device& device : devices)
+    {
+        if (device.handle == nullptr)
+            fail(ErrorCode::InvalidArgument, "a device has no handle: take one from the list of devices");
+        if (device.platform != devices[0].platform)
+            fail(ErrorCode::InvalidArgument, "{} and {} belong to different platforms, so they cannot share a context",
+                 devices[0].name, device.name);
+        members.emplace_back(device.handle, true);
+    }
     cl_int status = CL_SUCCESS;
-    const cl::Context context(cl::Device(device.handle, true), nullptr, nullptr, nullptr, &status);
+    const cl::Context context(members, nullptr, nullptr, nullptr, &status);
     check(status, "clCreateContext");
-    return adopt(context(), device.handle);
+
+    std::vector<std::shared_ptr<Context>> sides;
+    sides.reserve(devices.size());
+    for (const Device& device : devices)
+        sides.push_back(adopt(context(), device.handle));
+    return sides;
 }
 
 std::shared_ptr<Context> Context::adopt(cl_context context, cl_device_id device)
@@ -132,15 +133,22 @@ std::shared_ptr<Context> Context::adopt(cl_context context, cl_device_id device)
         fail(ErrorCode::InvalidArgument, "cannot adopt a null OpenCL context or device");
 
     static std::mutex mutex;
-    static std::vector<std::weak_ptr<Context>> known;
+    static std::vector<std::weak_ptr<DriverContext>> known;
     const std::lock_guard lock(mutex);
     known.erase(std::remove_if(known.begin(), known.end(), [](const auto& entry) { return entry.expired(); }),
                 known.end());
-    for (const std::weak_ptr<Context>& entry : known)
-        if (auto living = entry.lock(); living && living->handle() == context && living->device().handle == device)
+    auto account = std::make_shared<MemoryAccount>();
+    for (const auto& entry : known)
+    {
+        const std::shared_ptr<DriverContext> living = entry.lock();
+        if (!living || living->handle() != context)
+            continue;
+        if (living->device().handle == device)
             return living;
+        account = living->account();
+    }
 
-    auto adopted = std::make_shared<DriverContext>(context, device);
+    auto adopted = std::make_shared<DriverContext>(context, device, std::move(account));
     known.push_back(adopted);
     return adopted;
 }

@@ -1,7 +1,7 @@
 #include "device/disk_cache.hpp"
 
-#include <fcntl.h>
-#include <fmt/core.h>
+#include "ir/files.hpp"
+
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -33,13 +33,6 @@ bool isPrivate(const struct stat& status)
     return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-bool writeAndClose(int descriptor, XXH64_hash_t sum, const DiskCache::Bytes& binary)
-{
-    const bool written = write(descriptor, &sum, sizeof sum) == sizeof sum &&
-                         write(descriptor, binary.data(), binary.size()) == static_cast<ssize_t>(binary.size());
-    return close(descriptor) == 0 && written;
-}
-
 fs::path pathFromEnvironment(const char* variable)
 {
     const char* value = std::getenv(variable);
@@ -65,7 +58,7 @@ std::optional<DiskCache::Bytes> DiskCache::load(const std::string& key) const
 {
     if (folder_.empty())
         return std::nullopt;
-    const File file(std::fopen(entryPath(key).c_str(), "rbe"));
+    const File file(std::fopen((folder_ / (key + ".bin")).c_str(), "rbe"));
     struct stat status = {};
     XXH64_hash_t sum = 0;
     if (!file || fstat(fileno(file.get()), &status) != 0 || !isPrivate(status) ||
@@ -86,21 +79,16 @@ void DiskCache::store(const std::string& key, const Bytes& binary) const
     std::error_code ignored;
     if (fs::create_directories(folder_, ignored))
         fs::permissions(folder_, fs::perms::owner_all, ignored);
-
-    // Renaming is atomic, so a reader sees a whole entry or none. mkostemp makes the file private.
-    const fs::path entry = entryPath(key);
-    std::string temporary = entry.string() + ".XXXXXX";
-    const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
-    if (descriptor < 0)
-        return;
-    if (!writeAndClose(descriptor, checksum(key, binary), binary) || std::rename(temporary.c_str(), entry.c_str()) != 0)
-        fs::remove(temporary, ignored);
-}
-
-fs::path DiskCache::entryPath(const std::string& key) const
-{
-    const XXH128_hash_t hash = XXH3_128bits(key.data(), key.size());
-    return folder_ / fmt::format("{:016x}{:016x}.bin", hash.high64, hash.low64);
+    const XXH64_hash_t sum = checksum(key, binary);
+    try
+    {
+        replaceFile(folder_ / (key + ".bin"), {{reinterpret_cast<const char*>(&sum), sizeof sum}, asText(binary)},
+                    Keeping::PrivateCache);
+    }
+    catch (const Error&)
+    {
+        // A full or read-only disk costs only the time of building again.
+    }
 }
 
 } // namespace xmclrt

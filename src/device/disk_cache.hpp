@@ -11,7 +11,7 @@ namespace xmclrt {
 class DiskCache
 {
 public:
-    using Bytes = std::vector<unsigned char>;
+    using Bytes = std::vector<std::byte>;
 
     /// XMCL_CACHE_DIR, or xmcl under the user's cache folder. Empty if the user has none.
     static std::filesystem::path defaultFolder();
@@ -19,13 +19,11 @@ public:
     /// An empty path turns the cache off.
     explicit DiskCache(std::filesystem::path folder);
 
-    /// Nothing if the entry is missing or damaged, or if another user could have written it.
+    /// A key names a file. Nothing if the entry is missing or damaged, or if another user could have written it.
     std::optional<Bytes> load(const std::string& key) const;
     void store(const std::string& key, const Bytes& binary) const;
 
 private:
-    std::filesystem::path entryPath(const std::string& key) const;
-
     std::filesystem::path folder_;
 };
 

@@ -3,19 +3,23 @@
 #include "device/check.hpp"
 #include "device/version.hpp"
 #include "ir/fail.hpp"
+#include "xmclrt/buffer.hpp"
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <numeric>
 #include <optional>
+#include <sstream>
 
 namespace xmclrt {
 namespace {
 
 // The headers hide these at API level 1.2. OpenCL 2.0 and cl_amd_svm agree on the values and on the signatures.
 constexpr cl_device_info deviceSvmCapabilities = 0x1053;
+constexpr cl_mem_info memoryUsesSvmPointer = 0x1109;
 constexpr cl_bitfield deviceCoarseGrainBuffer = 1 << 0;
 constexpr cl_bitfield deviceFineGrainBuffer = 1 << 1;
 constexpr cl_bitfield deviceFineGrainSystem = 1 << 2;
@@ -54,16 +58,16 @@ std::optional<EntryPoints> loadEntryPoints(LookUp lookUp)
     return std::nullopt;
 }
 
-std::optional<EntryPoints> findEntryPoints(const Device& device, cl_platform_id platform, const std::string& extensions)
+std::optional<EntryPoints> findEntryPoints(const Device& device)
 {
     // A newer loader exports the calls even for a 1.2 driver, and would jump through an entry that is not there.
     if (std::min(parseVersion(device.version), parseVersion(device.platformVersion)) >= Version{2, 0})
         if (auto core = loadEntryPoints([](const std::string& name) { return dlsym(RTLD_DEFAULT, name.c_str()); }))
             return core;
-    if (extensions.find("cl_amd_svm") == std::string::npos)
+    if (device.extensions.find("cl_amd_svm") == std::string::npos)
         return std::nullopt;
     return loadEntryPoints([&](const std::string& name) {
-        return clGetExtensionFunctionAddressForPlatform(platform, (name + "AMD").c_str());
+        return clGetExtensionFunctionAddressForPlatform(device.platform, (name + "AMD").c_str());
     });
 }
 
@@ -71,13 +75,6 @@ cl_bitfield memoryFlags(SvmKind kind)
 {
     return CL_MEM_READ_WRITE | (kind != SvmKind::CoarseGrain ? memoryFineGrain : 0) |
            (kind == SvmKind::FineGrainWithAtomics ? memoryAtomics : 0);
-}
-
-cl_map_flags mapFlags(SvmAccess access)
-{
-    if (access == SvmAccess::Overwrite)
-        return CL_MAP_WRITE_INVALIDATE_REGION;
-    return access == SvmAccess::Read ? CL_MAP_READ : CL_MAP_READ | CL_MAP_WRITE;
 }
 
 class DriverSvmFunctions final : public SvmFunctions
@@ -164,17 +161,54 @@ bool works(const SvmFunctions& svm, cl_command_queue queue, SvmKind kind)
     return seen == written;
 }
 
+/// The kinds that XMCL_SVM names, or all if it is not set.
+SvmCapabilities allowedKinds()
+{
+    const char* mask = std::getenv("XMCL_SVM");
+    if (mask == nullptr || *mask == '\0')
+        return {true, true, true, true};
+    SvmCapabilities allowed;
+    const auto& kinds = SvmCapabilities::kinds();
+    std::istringstream names(mask);
+    for (std::string name; std::getline(names >> std::ws, name, ',');)
+    {
+        const auto kind = std::find_if(kinds.begin(), kinds.end(), [&](auto& known) { return known.first == name; });
+        if (kind != kinds.end())
+            allowed.*kind->second = true;
+        else if (name != "none")
+            fail(ErrorCode::InvalidArgument,
+                 "XMCL_SVM names '{}'; set it to none, or to a list out of coarse_grain_buffer, fine_grain_buffer, "
+                 "fine_grain_system and atomics",
+                 name);
+    }
+    return allowed;
+}
+
 } // namespace
 
-Svm probeSvm(Context& context, cl_platform_id platform, const std::string& deviceExtensions)
+const std::vector<std::pair<std::string, bool SvmCapabilities::*>>& SvmCapabilities::kinds()
+{
+    static const std::vector<std::pair<std::string, bool SvmCapabilities::*>> all{
+        {"coarse_grain_buffer", &SvmCapabilities::coarseGrainBuffer},
+        {"fine_grain_buffer", &SvmCapabilities::fineGrainBuffer},
+        {"fine_grain_system", &SvmCapabilities::fineGrainSystem},
+        {"atomics", &SvmCapabilities::atomics}};
+    return all;
+}
+
+Svm probeSvm(const Context& context)
 {
     // An OpenCL 1.2 driver refuses the query, which leaves no claim.
     cl_bitfield claims = 0;
     clGetDeviceInfo(context.device().handle, deviceSvmCapabilities, sizeof claims, &claims, nullptr);
+    const SvmCapabilities allowed = allowedKinds();
+    claims &= (allowed.coarseGrainBuffer ? deviceCoarseGrainBuffer : 0) |
+              (allowed.fineGrainBuffer ? deviceFineGrainBuffer : 0) |
+              (allowed.fineGrainSystem ? deviceFineGrainSystem : 0) | (allowed.atomics ? deviceAtomics : 0);
 
     Svm svm;
-    svm.functions = std::make_unique<DriverSvmFunctions>(
-        context, claims != 0 ? findEntryPoints(context.device(), platform, deviceExtensions) : std::nullopt);
+    svm.functions =
+        std::make_unique<DriverSvmFunctions>(context, claims != 0 ? findEntryPoints(context.device()) : std::nullopt);
     const auto confirm = [&](cl_bitfield claim, SvmKind trial) {
         return (claims & claim) != 0 && works(*svm.functions, context.queue(), trial);
     };
@@ -183,6 +217,21 @@ Svm probeSvm(Context& context, cl_platform_id platform, const std::string& devic
     svm.capabilities.fineGrainSystem = confirm(deviceFineGrainSystem, SvmKind::FineGrain);
     svm.capabilities.atomics = confirm(deviceAtomics, SvmKind::FineGrainWithAtomics);
     return svm;
+}
+
+bool liesInSvm(cl_mem buffer)
+{
+    // A driver with only cl_amd_svm may refuse the query, and its buffers are then mapped like any other.
+    cl_bool isSvm = CL_FALSE;
+    clGetMemObjectInfo(buffer, memoryUsesSvmPointer, sizeof isSvm, &isSvm, nullptr);
+    return isSvm == CL_TRUE;
+}
+
+cl_map_flags mapFlags(SvmAccess access)
+{
+    if (access == SvmAccess::Overwrite)
+        return CL_MAP_WRITE_INVALIDATE_REGION;
+    return access == SvmAccess::Read ? CL_MAP_READ : CL_MAP_READ | CL_MAP_WRITE;
 }
 
 } // namespace xmclrt

@@ -1,10 +1,6 @@
 #pragma once
 
-#include "xmclrt/device.hpp"
-#include "xmclrt/svm.hpp"
-
-#include <memory>
-#include <string>
+#include "xmclrt/context.hpp"
 
 namespace xmclrt {
 
@@ -16,6 +12,11 @@ struct Svm
 
 /// Loads the SVM calls, and keeps those of the driver's claims that a trial confirms. `context` must outlive the
 /// result.
-Svm probeSvm(Context& context, cl_platform_id platform, const std::string& deviceExtensions);
+Svm probeSvm(const Context& context);
+
+/// Whether the buffer was made over an SVM block.
+bool liesInSvm(cl_mem buffer);
+
+cl_map_flags mapFlags(SvmAccess access);
 
 } // namespace xmclrt

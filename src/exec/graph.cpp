@@ -1,15 +1,30 @@
 #include "xmclrt/graph.hpp"
 
-#include "exec/arena.hpp"
 #include "exec/runner.hpp"
-#include "exec/target.hpp"
 #include "ir/fail.hpp"
-#include "passes/schedule.hpp"
-
-#include <numeric>
-#include <set>
 
 namespace xmclrt {
+namespace {
+
+struct Published
+{
+    std::mutex mutex;
+    std::map<int64_t, std::shared_ptr<Graph>> graphs;
+};
+
+/// Never destroyed: when the process ends, the driver may be gone before it.
+Published& published()
+{
+    static auto* const all = new Published;
+    return *all;
+}
+
+[[noreturn]] void failAsUnpublished(int64_t id)
+{
+    fail(ErrorCode::InvalidOperation, "no graph is published under the id {}", id);
+}
+
+} // namespace
 
 class Graph::Impl : public exec::Runner
 {
@@ -23,9 +38,44 @@ Graph::Graph(std::shared_ptr<const Model> model, std::shared_ptr<Context> contex
 
 Graph::~Graph() = default;
 
+const std::shared_ptr<const Model>& Graph::model() const
+{
+    return impl_->model();
+}
+
+const std::shared_ptr<Context>& Graph::context() const
+{
+    return impl_->context();
+}
+
+const GraphOptions& Graph::options() const
+{
+    return impl_->options();
+}
+
+MemoryNeeds Graph::memoryNeeds(const InputShapes& shapes) const
+{
+    return impl_->memoryNeeds(shapes);
+}
+
+void Graph::load(const InputShapes& shapes)
+{
+    impl_->load(shapes);
+}
+
 void Graph::enqueue(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)
 {
-    impl_->enqueue(queue, inputs, provideOutputs);
+    Commands commands{queue};
+    impl_->enqueue(commands, inputs, provideOutputs);
+}
+
+Future Graph::submit(const Queue& queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs,
+                     Operands operands)
+{
+    if (queue.context() != context())
+        fail(ErrorCode::InvalidArgument, "the queue belongs to another context or device than the graph");
+    return queue.submit([&](Commands& commands) { impl_->enqueue(commands, inputs, provideOutputs); },
+                        std::move(operands));
 }
 
 std::vector<LaunchProfile> Graph::profile(const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)
@@ -33,45 +83,36 @@ std::vector<LaunchProfile> Graph::profile(const std::vector<Argument>& inputs, c
     return impl_->profile(inputs, provideOutputs);
 }
 
-MemoryNeeds estimateMemory(const Model& model, const std::vector<Shape>& inputShapes, Precision precision)
+void publishGraph(int64_t id, std::shared_ptr<Graph> graph)
 {
-    model.requireSupported();
-    const std::vector<TensorInfo>& inputs = model.info().inputs;
-    if (inputShapes.size() != inputs.size())
-        fail(ErrorCode::InvalidArgument, "the model takes {} inputs, but {} shapes were given", inputs.size(),
-             inputShapes.size());
-    exec::Signature signature;
-    for (std::size_t i = 0; i < inputs.size(); ++i)
-    {
-        const TensorType type{inputs[i].type.dtype, inputShapes[i]};
-        signature.push_back(exec::tensorSignature(exec::withShape(inputs[i], type.shape), type, {}));
-    }
+    const std::lock_guard lock(published().mutex);
+    if (!published().graphs.try_emplace(id, std::move(graph)).second)
+        fail(ErrorCode::InvalidOperation, "a graph is already published under the id {}; withdraw it first", id);
+}
 
-    ir::DeviceTraits device;
-    device.hasFp64 = true;
-    device.maxAllocationBytes = INT64_MAX;
-    const ir::Target target = exec::targetFor(device, precision, true);
-    const exec::Stage stage = exec::lower(model, signature, {}, {}, {});
-    const ir::Schedule schedule = passes::makeSchedule(stage.graph, target);
-    const std::vector<std::size_t> blocks = exec::planArena(schedule, device.maxAllocationBytes).blockBytes;
-    MemoryNeeds needs{0, std::accumulate(blocks.begin(), blocks.end(), std::size_t{0}), schedule.steps.size()};
-    if (stage.question)
-        needs.firstStageEnd = stage.question->name;
+std::shared_ptr<Graph> findGraph(int64_t id)
+{
+    const std::lock_guard lock(published().mutex);
+    const auto found = published().graphs.find(id);
+    return found != published().graphs.end() ? found->second : nullptr;
+}
 
-    std::set<uint64_t> counted;
-    const auto count = [&](const kernels::Table& table) {
-        needs.weightBytes += counted.insert(table.key).second ? table.bytes : 0;
-    };
-    for (const exec::CompiledStep& step : exec::compileSteps(schedule, target))
-        for (const kernels::KernelArgument& argument : step.launch.arguments)
-        {
-            const auto* place = std::get_if<kernels::StorageArgument>(&argument);
-            if (const auto* table = std::get_if<kernels::Table>(&argument))
-                count(*table);
-            else if (place != nullptr && schedule.storages[place->storage].kind == ir::Storage::Kind::Constant)
-                count(kernels::tableOf(schedule.storages[place->storage].constant));
-        }
-    return needs;
+std::shared_ptr<Graph> takeGraph(int64_t id)
+{
+    std::shared_ptr<Graph> graph = findGraph(id);
+    if (!graph)
+        failAsUnpublished(id);
+    return graph;
+}
+
+void withdrawGraph(int64_t id)
+{
+    // The graph may be destroyed with it, after the lock has gone.
+    decltype(Published::graphs)::node_type withdrawn;
+    const std::lock_guard lock(published().mutex);
+    withdrawn = published().graphs.extract(id);
+    if (!withdrawn)
+        failAsUnpublished(id);
 }
 
 } // namespace xmclrt

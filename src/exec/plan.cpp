@@ -1,27 +1,14 @@
 #include "exec/plan.hpp"
 
-#include "exec/arena.hpp"
 #include "exec/programs.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace xmclrt::exec {
 namespace {
 
 using Kind = ir::Storage::Kind;
-
-void setPlace(cl_kernel kernel, cl_uint position, cl_mem buffer, std::size_t offset)
-{
-    setArgument(kernel, position, buffer);
-    setArgument(kernel, position + 1, cl_ulong{offset});
-}
-
-cl_ulong nanosecondsAt(const EventHandle& event, cl_profiling_info moment)
-{
-    cl_ulong time = 0;
-    check(clGetEventProfilingInfo(event.get(), moment, sizeof time, &time, nullptr), "clGetEventProfilingInfo");
-    return time;
-}
 
 double secondsBetween(cl_ulong start, cl_ulong end)
 {
@@ -43,121 +30,134 @@ CompiledStep compileStep(const kernels::Job& job, const kernels::Candidate& cand
     return {candidate.describe(), {job.step.name, candidate.name, 0, 0, work.operations, work.bytes}};
 }
 
-std::vector<CompiledStep> compileSteps(const ir::Schedule& schedule, const ir::Target& target)
+Blueprint Blueprint::of(const ir::Schedule& schedule, const ir::Target& target)
 {
-    std::vector<CompiledStep> steps;
-    steps.reserve(schedule.steps.size());
+    Blueprint blueprint{schedule.storages, {}, planArena(schedule, target.device.maxAllocationBytes)};
     for (const ir::Step& step : schedule.steps)
     {
         const kernels::Job job{step, schedule.storages, target};
-        steps.push_back(compileStep(job, kernels::candidatesFor(job).front()));
+        blueprint.steps.push_back(compileStep(job, kernels::candidatesFor(job).front()));
     }
-    return steps;
+    return blueprint;
 }
 
-Workspace allocateWorkspace(const ir::Schedule& schedule, const ir::Target& target, const Context& context)
+Tables Blueprint::tables() const
 {
-    const ArenaPlan arena = planArena(schedule, target.device.maxAllocationBytes);
-    Workspace workspace;
-    for (const std::size_t bytes : arena.blockBytes)
-        workspace.blocks.emplace_back(context, bytes);
-    if (!workspace.blocks.empty())
-        for (const ArenaPlan::Slot& slot : arena.slots)
-            workspace.places.push_back({workspace.blocks[slot.block].handle(), slot.offset, {}});
-    return workspace;
+    Tables distinct;
+    std::set<std::pair<uint64_t, std::size_t>> seen;
+    const auto add = [&](const kernels::Table& table) {
+        if (seen.emplace(table.key, table.bytes).second)
+            distinct.push_back(table);
+    };
+    for (const CompiledStep& step : steps)
+        for (const kernels::KernelArgument& argument : step.launch.arguments)
+        {
+            const auto* place = std::get_if<kernels::StorageArgument>(&argument);
+            if (const auto* table = std::get_if<kernels::Table>(&argument))
+                add(*table);
+            else if (place != nullptr && storages[place->storage].kind == Kind::Constant)
+                add(kernels::tableOf(storages[place->storage].constant));
+        }
+    return distinct;
 }
 
-Plan::Plan(const std::vector<ir::Storage>& storages, const std::vector<CompiledStep>& steps, Workspace workspace,
-           Context& context, TableStore& tables)
-    : workspace_(std::move(workspace))
+Plan::Plan(const Blueprint& blueprint, Context& context, TableStore& tables) : blockBytes_(blueprint.arena.blockBytes)
 {
-    for (const auto& [launch, description] : steps)
+    for (const auto& [launch, description] : blueprint.steps)
     {
-        const auto localSize = static_cast<std::size_t>(launch.groupSize);
-        kernels_.push_back(
-            {makeKernel(context, launch.source), {}, launch.groupCount * localSize, localSize, description});
-        setArguments(kernels_.back(), launch, storages, context, tables);
+        const auto groupSize = static_cast<std::size_t>(launch.groupSize);
+        if (const auto& custom = launch.custom)
+            kernels_.push_back({makeCustomKernel(context, launch, description.nodes), custom->launch.global,
+                                custom->launch.local, description});
+        else
+            kernels_.push_back(
+                {makeKernel(context, launch.source), {launch.groupCount * groupSize}, {groupSize}, description});
+        setArguments(kernels_.back(), launch, blueprint, context, tables);
     }
 }
 
-void Plan::setArguments(BoundKernel& bound, const kernels::Launch& launch, const std::vector<ir::Storage>& storages,
+void Plan::setArguments(BoundKernel& bound, const kernels::Launch& launch, const Blueprint& blueprint,
                         const Context& context, TableStore& tables)
 {
     cl_kernel kernel = bound.kernel.get();
+    cl_uint position = 0;
     const auto hold = [&](const kernels::Table& table) {
         return tables_.emplace_back(tables.bufferOf(table, context))->handle();
     };
-    cl_uint position = 0;
-    for (const kernels::KernelArgument& argument : launch.arguments)
-    {
-        if (const auto* number = std::get_if<int32_t>(&argument))
-            setArgument(kernel, position, *number);
-        else if (const auto* table = std::get_if<kernels::Table>(&argument))
-            setArgument(kernel, position, hold(*table));
+    const auto setStorage = [&](const kernels::StorageArgument& place) {
+        const ir::Storage& storage = blueprint.storages[place.storage];
+        const auto offset = static_cast<std::size_t>(place.byteOffset);
+        if (storage.kind == Kind::Constant)
+            return setPlace(kernel, position, hold(kernels::tableOf(storage.constant)), offset);
+        if (const ArenaPlan::Slot& slot = blueprint.arena.slots[place.storage]; storage.kind == Kind::Workspace)
+            bound.workspaceArguments.push_back({position, storage.kind, slot.block, slot.offset + offset});
         else
-        {
-            const auto& [index, byteOffset] = std::get<kernels::StorageArgument>(argument);
-            const ir::Storage& storage = storages[index];
-            if (storage.kind == Kind::Workspace)
-                setPlace(kernel, position, workspace_.places[index].buffer,
-                         workspace_.places[index].offset + byteOffset);
-            else if (storage.kind == Kind::Constant)
-                setPlace(kernel, position, hold(kernels::tableOf(storage.constant)), byteOffset);
-            else
-                bound.lateArguments.push_back({position, storage.kind, storage.index, byteOffset});
-            position += storage.kind == Kind::InputByValue ? 0 : 1;
-        }
-        ++position;
-    }
+            bound.callerArguments.push_back({position, storage.kind, static_cast<std::size_t>(storage.index), offset});
+        return position + (storage.kind == Kind::InputByValue ? 1 : 2);
+    };
+    for (const kernels::KernelArgument& argument : launch.arguments)
+        position = std::visit(
+            [&](const auto& value) {
+                using Type = std::decay_t<decltype(value)>;
+                if constexpr (std::is_same_v<Type, kernels::StorageArgument>)
+                    return setStorage(value);
+                else if constexpr (std::is_same_v<Type, kernels::Table>)
+                    return setArgument(kernel, position, hold(value));
+                else
+                    return setArgument(kernel, position, value);
+            },
+            argument);
 }
 
-void Plan::enqueue(cl_command_queue queue, const Bindings& bindings, std::vector<EventHandle>* events)
+void Plan::bindWorkspace(const Workspace::Blocks& workspace)
 {
+    if (workspace.generation == workspaceGeneration_)
+        return;
+    workspaceGeneration_ = 0;
+    for (const BoundKernel& bound : kernels_)
+        for (const LateArgument& late : bound.workspaceArguments)
+            setPlace(bound.kernel.get(), late.position, workspace.buffers[late.index].handle(), late.byteOffset);
+    workspaceGeneration_ = workspace.generation;
+}
+
+void Plan::enqueue(Commands& commands, const Bindings& bindings, const Workspace::Blocks& workspace)
+{
+    bindWorkspace(workspace);
     for (const BoundKernel& bound : kernels_)
     {
         cl_kernel kernel = bound.kernel.get();
         // A handle that looks unchanged may be a new buffer at an old address, so these are always set.
-        for (const LateArgument& late : bound.lateArguments)
+        for (const LateArgument& late : bound.callerArguments)
         {
             const Binding& binding = (late.kind == Kind::Output ? bindings.outputs : bindings.inputs)[late.index];
             if (late.kind == Kind::InputByValue)
-                check(
-                    clSetKernelArg(kernel, late.position, binding.value.size() * sizeof(int32_t), binding.value.data()),
-                    "clSetKernelArg");
+                setArgument(kernel, late.position, binding.value);
             else
                 setPlace(kernel, late.position, binding.buffer, binding.offset + late.byteOffset);
         }
-        cl_event event = nullptr;
-        check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &bound.globalSize, &bound.localSize, 0, nullptr,
-                                     events != nullptr ? &event : nullptr),
-              "clEnqueueNDRangeKernel");
-        if (events != nullptr)
-            events->emplace_back(event);
+        commands.launch(kernel, bound.global, bound.local, &bound == &kernels_.back());
     }
-    check(clFlush(queue), "clFlush");
+    check(clFlush(commands.queue), "clFlush");
 }
 
-std::vector<LaunchProfile> Plan::profile(const Context& context, const Bindings& bindings)
+std::vector<LaunchProfile> Plan::profile(cl_command_queue queue, const Bindings& bindings,
+                                         const Workspace::Blocks& workspace)
 {
     constexpr int runs = 15;
-    cl_int status = CL_SUCCESS;
-    const QueueHandle queue(
-        clCreateCommandQueue(context.handle(), context.device().handle, CL_QUEUE_PROFILING_ENABLE, &status));
-    check(status, "clCreateCommandQueue");
-
     std::vector<std::vector<double>> gaps(kernels_.size());
     std::vector<std::vector<double>> durations(kernels_.size());
     for (int run = 0; run < runs; ++run)
     {
-        std::vector<EventHandle> events;
-        enqueue(queue.get(), bindings, &events);
-        finish(queue.get());
-        for (std::size_t i = 0; i < events.size(); ++i)
+        Commands commands{queue, Commands::Timing::Each};
+        enqueue(commands, bindings, workspace);
+        finish(queue);
+        cl_ulong lastEnd = 0;
+        for (std::size_t i = 0; i < commands.events.size(); ++i)
         {
-            const cl_ulong start = nanosecondsAt(events[i], CL_PROFILING_COMMAND_START);
-            gaps[i].push_back(i == 0 ? 0
-                                     : secondsBetween(nanosecondsAt(events[i - 1], CL_PROFILING_COMMAND_END), start));
-            durations[i].push_back(secondsBetween(start, nanosecondsAt(events[i], CL_PROFILING_COMMAND_END)));
+            const cl_ulong start = nanosecondsAt(commands.events[i].get(), CL_PROFILING_COMMAND_START);
+            gaps[i].push_back(i == 0 ? 0 : secondsBetween(lastEnd, start));
+            lastEnd = nanosecondsAt(commands.events[i].get(), CL_PROFILING_COMMAND_END);
+            durations[i].push_back(secondsBetween(start, lastEnd));
         }
     }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "device/handles.hpp"
+#include "device/commands.hpp"
+#include "exec/arena.hpp"
 #include "exec/table_store.hpp"
 #include "kernels/candidates.hpp"
-#include "xmclrt/graph.hpp"
 
 namespace xmclrt::exec {
 
@@ -17,15 +17,26 @@ struct CompiledStep
 
 CompiledStep compileStep(const kernels::Job& job, const kernels::Candidate& candidate);
 
-/// Each step with the kernel that is expected to be fastest.
-std::vector<CompiledStep> compileSteps(const ir::Schedule& schedule, const ir::Target& target);
+/// All of a plan that needs no device.
+struct Blueprint
+{
+    std::vector<ir::Storage> storages;
+    std::vector<CompiledStep> steps;
+    ArenaPlan arena;
+
+    /// Each step gets the kernel that is expected to be fastest.
+    static Blueprint of(const ir::Schedule& schedule, const ir::Target& target);
+
+    /// The weights and other constants that the steps read, each once.
+    Tables tables() const;
+};
 
 /// A place in a buffer or, for an input that is passed by value, its contents.
 struct Binding
 {
     cl_mem buffer = nullptr;
     std::size_t offset = 0;
-    std::vector<int32_t> value;
+    ValueArgument value{};
 };
 
 struct Bindings
@@ -34,52 +45,48 @@ struct Bindings
     std::vector<Binding> outputs;
 };
 
-/// Device memory for a schedule's workspace storages.
-struct Workspace
-{
-    std::vector<Buffer> blocks;
-    /// By storage.
-    std::vector<Binding> places;
-};
-
-Workspace allocateWorkspace(const ir::Schedule& schedule, const ir::Target& target, const Context& context);
-
-/// Built kernels with all their arguments set but the caller's own tensors.
+/// Built kernels with all their arguments set but the caller's own tensors and the workspace.
 class Plan
 {
 public:
-    Plan(const std::vector<ir::Storage>& storages, const std::vector<CompiledStep>& steps, Workspace workspace,
-         Context& context, TableStore& tables);
+    Plan(const Blueprint& blueprint, Context& context, TableStore& tables);
 
-    /// Allocates nothing, builds nothing and does not wait. `events` receives one for each launch.
-    void enqueue(cl_command_queue queue, const Bindings& bindings, std::vector<EventHandle>* events = nullptr);
+    const std::vector<std::size_t>& blockBytes() const { return blockBytes_; }
 
-    /// Runs several times on a queue of its own, and gives each launch's median time.
-    std::vector<LaunchProfile> profile(const Context& context, const Bindings& bindings);
+    /// Allocates nothing, builds nothing and does not wait.
+    void enqueue(Commands& commands, const Bindings& bindings, const Workspace::Blocks& workspace);
+
+    /// Runs several times on a queue with profiling, and gives each launch's median time.
+    std::vector<LaunchProfile> profile(cl_command_queue queue, const Bindings& bindings,
+                                       const Workspace::Blocks& workspace);
 
 private:
-    /// A kernel argument that comes from the caller on each run.
+    /// A kernel argument that is not known when the plan is made.
     struct LateArgument
     {
         cl_uint position;
         ir::Storage::Kind kind;
-        int index;
-        int64_t byteOffset;
+        /// Which input, output or block of the workspace.
+        std::size_t index;
+        std::size_t byteOffset;
     };
 
     struct BoundKernel
     {
         KernelHandle kernel;
-        std::vector<LateArgument> lateArguments;
-        std::size_t globalSize;
-        std::size_t localSize;
+        Range global;
+        Range local;
         LaunchProfile description;
+        std::vector<LateArgument> callerArguments{};
+        std::vector<LateArgument> workspaceArguments{};
     };
 
-    void setArguments(BoundKernel& bound, const kernels::Launch& launch, const std::vector<ir::Storage>& storages,
+    void setArguments(BoundKernel& bound, const kernels::Launch& launch, const Blueprint& blueprint,
                       const Context& context, TableStore& tables);
+    void bindWorkspace(const Workspace::Blocks& workspace);
 
-    Workspace workspace_;
+    std::vector<std::size_t> blockBytes_;
+    uint64_t workspaceGeneration_ = 0;
     std::vector<std::shared_ptr<const Buffer>> tables_;
     std::vector<BoundKernel> kernels_;
 };

@@ -1,6 +1,8 @@
 #include "exec/programs.hpp"
 
-#include "kernels/launch.hpp"
+#include "device/commands.hpp"
+#include "device/user_source.hpp"
+#include "ir/fail.hpp"
 
 namespace xmclrt::exec {
 namespace {
@@ -19,10 +21,25 @@ std::string buildOptions(const Context& context)
 
 KernelHandle makeKernel(Context& context, const std::string& source)
 {
-    cl_int status = CL_SUCCESS;
-    KernelHandle kernel(clCreateKernel(context.program(source, buildOptions(context)), kernels::entryPoint, &status));
-    check(status, "clCreateKernel");
-    return kernel;
+    return createKernel(context.program(source, buildOptions(context)), kernels::entryPoint);
+}
+
+KernelHandle makeCustomKernel(Context& context, const kernels::Launch& launch, const std::string& nodeName)
+{
+    std::vector<ParameterKind> kinds;
+    for (const kernels::KernelArgument& argument : launch.arguments)
+    {
+        if (std::holds_alternative<kernels::StorageArgument>(argument))
+            kinds.push_back(ParameterKind::Buffer);
+        kinds.push_back(std::holds_alternative<LocalArray>(argument) ? ParameterKind::Local : ParameterKind::Value);
+    }
+    const ir::CustomKernel& custom = *launch.custom;
+    return withSubject(fmt::format("node '{}'", nodeName), [&] {
+        checkRanges(custom.launch.global, custom.launch.local);
+        KernelHandle kernel = createKernel(buildUserSource(context, custom.source, custom.options), custom.name);
+        checkParameters(kernel.get(), custom.name, kinds);
+        return kernel;
+    });
 }
 
 } // namespace xmclrt::exec

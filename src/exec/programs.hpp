@@ -1,27 +1,21 @@
 #pragma once
 
-#include "device/check.hpp"
 #include "device/handles.hpp"
-#include "xmclrt/device.hpp"
+#include "kernels/launch.hpp"
+#include "xmclrt/context.hpp"
 
 namespace xmclrt::exec {
 
 /// The one kernel of a generated program.
 KernelHandle makeKernel(Context& context, const std::string& source);
 
+/// Throws unless the user's kernel takes the launch's arguments.
+KernelHandle makeCustomKernel(Context& context, const kernels::Launch& launch, const std::string& nodeName);
+
 template <typename T>
 T deviceInfo(const Context& context, cl_device_info name)
 {
-    T value{};
-    check(clGetDeviceInfo(context.device().handle, name, sizeof value, &value, nullptr), "clGetDeviceInfo");
-    return value;
-}
-
-template <typename T>
-void setArgument(cl_kernel kernel, cl_uint position, const T& value)
-{
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): a buffer is passed as its handle
-    check(clSetKernelArg(kernel, position, sizeof(T), &value), "clSetKernelArg");
+    return property<T>(clGetDeviceInfo, context.device().handle, name);
 }
 
 } // namespace xmclrt::exec

@@ -1,6 +1,6 @@
 #include "exec/runner.hpp"
 
-#include "device/check.hpp"
+#include "exec/memory_needs.hpp"
 #include "exec/target.hpp"
 #include "ir/fail.hpp"
 #include "passes/schedule.hpp"
@@ -20,8 +20,17 @@ std::vector<Binding> bindingsOf(const std::vector<DeviceTensor>& tensors)
     std::vector<Binding> bindings;
     bindings.reserve(tensors.size());
     for (const DeviceTensor& tensor : tensors)
-        bindings.push_back({tensor.buffer, tensor.offset, {}});
+        bindings.push_back({tensor.buffer, tensor.offset});
     return bindings;
+}
+
+bool hasFixedSizes(const std::vector<TensorInfo>& inputs, const GraphOptions& options)
+{
+    return std::all_of(inputs.begin(), inputs.end(), [&](const TensorInfo& input) {
+        if (const auto image = options.images.find(input.name); image != options.images.end())
+            return !vision::sizeFollowsFrame(image->second, input);
+        return hasFixedShape(input);
+    });
 }
 
 } // namespace
@@ -31,18 +40,46 @@ Runner::Runner(std::shared_ptr<const Model> model, std::shared_ptr<Context> cont
 {
     model_->requireSupported();
     inputs_ = declaredInputs(*model_, options_);
-    target_ = targetFor(traitsOf(*context_), options_.precision, options_.pinShapes || hasFixedSizes());
-    target_.fuses = options_.fuses;
+    tables_ = TableStore::find(*context_, *model_, options_.weightMemory);
+    if (const auto binaries = model_->trustedBinaries())
+        context_->trustBinaries(binaries);
 }
 
-bool Runner::hasFixedSizes() const
+ir::Target Runner::targetOf(const ir::DeviceTraits& device, const Signature& signature) const
 {
-    return std::all_of(inputs_.begin(), inputs_.end(), [&](const TensorInfo& input) {
-        if (const auto image = options_.images.find(input.name); image != options_.images.end())
-            return !vision::sizeFollowsFrame(image->second, input);
-        const Shape& shape = input.type.shape;
-        return input.hasShape && std::none_of(shape.begin(), shape.end(), [](int64_t size) { return size < 0; });
-    });
+    // A batch may change from run to run.
+    const bool isBatch =
+        std::any_of(signature.begin(), signature.end(), [](const InputSignature& input) { return input.batch > 1; });
+    ir::Target target =
+        targetFor(device, options_.precision, options_.pinShapes || (hasFixedSizes(inputs_, options_) && !isBatch));
+    target.fuses = options_.fuses;
+    return target;
+}
+
+MemoryNeeds Runner::memoryNeeds(const InputShapes& shapes) const
+{
+    const Signature signature = signatureFor(inputs_, options_, shapes);
+    const Stage stage = lower(*model_, signature, options_.outputs, head_, {});
+    ir::Target target = targetOf(claimedTraits(*context_), signature);
+    MemoryNeeds needs = memoryNeedsOf(stage, signature, target);
+    if (target.device.hasTensorCores && target.storesHalves)
+    {
+        // Only a probe, which would have to be compiled, can tell which of the two it will be.
+        target.device.hasTensorCores = false;
+        const MemoryNeeds portable = memoryNeedsOf(stage, signature, target);
+        needs.weightBytes = std::max(needs.weightBytes, portable.weightBytes);
+        needs.workspaceBytes = std::max(needs.workspaceBytes, portable.workspaceBytes);
+    }
+    return needs;
+}
+
+void Runner::load(const InputShapes& shapes)
+{
+    const Signature signature = signatureFor(inputs_, options_, shapes);
+    const std::lock_guard lock(mutex_);
+    const Plan& plan = findOrCompile(signature, {}, {}).plan;
+    chooseWorkspace(context_->queue()).use(*context_, context_->queue(), plan.blockBytes(), [](const auto&) {});
+    dropSparePlans(1);
 }
 
 std::vector<Binding> Runner::bindInputs(const Signature& signature, const std::vector<Argument>& inputs) const
@@ -52,12 +89,14 @@ std::vector<Binding> Runner::bindInputs(const Signature& signature, const std::v
     {
         if (const auto* frame = std::get_if<Frame>(&inputs[i]))
         {
-            bindings[i] = {frame->buffer, frame->offset, {}};
-            bindings[inputs.size() + i].value =
+            bindings[i] = {frame->buffer, frame->offset};
+            const std::vector<int32_t> geometry =
                 vision::geometryOf(*frame, vision::placeFrame(*signature[i].image, inputs_[i], *frame));
+            bindings[inputs.size() + i].value =
+                ValueArgument::copyOf(geometry.data(), geometry.size() * sizeof(int32_t));
         }
         else
-            bindings[i] = {std::get<DeviceTensor>(inputs[i]).buffer, std::get<DeviceTensor>(inputs[i]).offset, {}};
+            bindings[i] = {std::get<DeviceTensor>(inputs[i]).buffer, std::get<DeviceTensor>(inputs[i]).offset};
     }
     return bindings;
 }
@@ -84,41 +123,49 @@ Runner::PlannedStage& Runner::findOrCompile(const Signature& signature, const st
             results.emplace_back(*context_, outputTypes.back().bytes());
     }
 
-    // Sizes that come from data change from run to run, and so may a batch.
-    ir::Target target = target_;
-    const bool isBatch =
-        std::any_of(signature.begin(), signature.end(), [](const InputSignature& input) { return input.batch > 1; });
-    target.pinsSizes = target.pinsSizes && answers.empty() && (options_.pinShapes || !isBatch);
-    const ir::Schedule schedule = passes::makeSchedule(graph, target);
-    Plan plan(schedule.storages, compileSteps(schedule, target), allocateWorkspace(schedule, target, *context_),
-              *context_, tables_);
+    if (!device_)
+        device_ = options_.precision == Precision::FP16 ? traitsOf(*context_) : claimedTraits(*context_);
+    ir::Target target = targetOf(*device_, signature);
+    // Sizes that come from data change from run to run.
+    target.pinsSizes = target.pinsSizes && answers.empty();
+    const Blueprint blueprint = Blueprint::of(passes::makeSchedule(graph, target), target);
+    if (stages_.empty() && options_.weightMemory)
+        tables_->placeInOwnMemory(blueprint.tables(), *context_, device_->baseAlignment);
+    Plan plan(blueprint, *context_, *tables_);
     stages_.push_front({signature, answers, question, std::move(outputTypes), std::move(plan), std::move(results)});
     return stages_.front();
 }
 
-/// Runs share a workspace, so one on another queue must wait for the last.
-void Runner::orderAfterLastRun(cl_command_queue queue)
+void Runner::dropSparePlans(std::size_t inUse)
 {
-    if (lastQueue_.get() == queue)
-        return;
-    if (lastQueue_)
-    {
-        cl_event marker = nullptr;
-        check(clEnqueueMarkerWithWaitList(lastQueue_.get(), 0, nullptr, &marker), "clEnqueueMarkerWithWaitList");
-        const EventHandle lastRunDone(marker);
-        check(clFlush(lastQueue_.get()), "clFlush");
-        check(clEnqueueBarrierWithWaitList(queue, 1, &marker, nullptr), "clEnqueueBarrierWithWaitList");
-    }
-    check(clRetainCommandQueue(queue), "clRetainCommandQueue");
-    lastQueue_.reset(queue);
+    while (stages_.size() > inUse + maxSparePlans)
+        stages_.pop_back();
+}
+
+Workspace& Runner::chooseWorkspace(cl_command_queue queue)
+{
+    std::shared_ptr<Workspace> given = options_.workspace ? options_.workspace : context_->workspace();
+    if (given ? given == workspace_ : ownsWorkspace_)
+        return *workspace_;
+    // It is the workspace that orders one run after another, and runs share their stages' results too.
+    if (workspace_)
+        workspace_->use(*context_, queue, {}, [](const auto&) {});
+    ownsWorkspace_ = !given;
+    workspace_ = given ? std::move(given) : std::make_shared<Workspace>();
+    return *workspace_;
 }
 
 void Runner::run(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs,
                  const StageVisitor& visit)
 {
-    const Signature signature = signatureOf(inputs_, options_, inputs);
+    const Signature signature = signatureOf(inputs_, options_, inputs, *context_);
     Bindings bindings{bindInputs(signature, inputs), {}};
-    orderAfterLastRun(queue);
+    const std::lock_guard lock(mutex_);
+    Workspace& workspace = chooseWorkspace(queue);
+    const auto runStage = [&](Plan& plan) {
+        workspace.use(*context_, queue, plan.blockBytes(),
+                      [&](const Workspace::Blocks& blocks) { visit(plan, bindings, blocks); });
+    };
 
     Progress progress;
     std::vector<std::byte> answers;
@@ -132,8 +179,8 @@ void Runner::run(cl_command_queue queue, const std::vector<Argument>& inputs, co
                  maxStages);
         bindings.outputs.clear();
         for (const Buffer& result : stage->results)
-            bindings.outputs.push_back({result.handle(), 0, {}});
-        visit(stage->plan, bindings);
+            bindings.outputs.push_back({result.handle()});
+        runStage(stage->plan);
 
         std::vector<std::byte> answer(stage->outputTypes[0].bytes());
         readBuffer(queue, bindings.outputs[0].buffer, 0, answer.size(), answer.data());
@@ -146,30 +193,28 @@ void Runner::run(cl_command_queue queue, const std::vector<Argument>& inputs, co
         }
     }
 
-    if (const std::size_t kept = progress.answers.size() + 1 + maxSparePlans; stages_.size() > kept)
-    {
-        stages_.erase(std::next(stages_.begin(), static_cast<std::ptrdiff_t>(kept)), stages_.end());
-        tables_.prune();
-    }
+    dropSparePlans(progress.answers.size() + 1);
     const std::vector<DeviceTensor> outputs = provideOutputs(stage->outputTypes);
-    checkOutputs(outputs, stage->outputTypes);
+    checkOutputs(outputs, stage->outputTypes, *context_);
     bindings.outputs = bindingsOf(outputs);
-    visit(stage->plan, bindings);
+    runStage(stage->plan);
 }
 
-void Runner::enqueue(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)
+void Runner::enqueue(Commands& commands, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)
 {
-    run(queue, inputs, provideOutputs,
-        [queue](Plan& plan, const Bindings& bindings) { plan.enqueue(queue, bindings); });
+    run(commands.queue, inputs, provideOutputs, [&](Plan& plan, const Bindings& bindings, const auto& workspace) {
+        plan.enqueue(commands, bindings, workspace);
+    });
 }
 
 std::vector<LaunchProfile> Runner::profile(const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)
 {
+    finish(context_->queue());
+    const QueueHandle queue = createProfilingQueue(*context_);
     std::vector<LaunchProfile> launches;
-    run(context_->queue(), inputs, provideOutputs, [&](Plan& plan, const Bindings& bindings) {
-        finish(context_->queue());
+    run(queue.get(), inputs, provideOutputs, [&](Plan& plan, const Bindings& bindings, const auto& workspace) {
         const double start = launches.empty() ? 0 : launches.back().startSeconds + launches.back().seconds;
-        for (LaunchProfile& launch : plan.profile(*context_, bindings))
+        for (LaunchProfile& launch : plan.profile(queue.get(), bindings, workspace))
         {
             launch.startSeconds += start;
             launches.push_back(std::move(launch));

@@ -7,16 +7,21 @@
 
 namespace xmclrt::exec {
 
-/// Keeps a model's plans for the input signatures seen lately, and takes a run through its stages.
+/// Keeps a model's plans for the input signatures seen lately, and takes a run through its stages. Threads that share
+/// it take turns.
 class Runner
 {
 public:
     Runner(std::shared_ptr<const Model> model, std::shared_ptr<Context> context, GraphOptions options, Head head = {});
 
-    void enqueue(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs);
-    std::vector<LaunchProfile> profile(const std::vector<Argument>& inputs, const OutputProvider& provideOutputs);
+    const std::shared_ptr<const Model>& model() const { return model_; }
+    const std::shared_ptr<Context>& context() const { return context_; }
+    const GraphOptions& options() const { return options_; }
 
-    const Context& context() const { return *context_; }
+    MemoryNeeds memoryNeeds(const InputShapes& shapes) const;
+    void load(const InputShapes& shapes);
+    void enqueue(Commands& commands, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs);
+    std::vector<LaunchProfile> profile(const std::vector<Argument>& inputs, const OutputProvider& provideOutputs);
 
 private:
     struct PlannedStage
@@ -30,26 +35,31 @@ private:
         /// The outputs of a stage that is not the last.
         std::vector<Buffer> results;
     };
-    using StageVisitor = std::function<void(Plan& plan, const Bindings& bindings)>;
+    using StageVisitor = std::function<void(Plan& plan, const Bindings& bindings, const Workspace::Blocks& workspace)>;
 
     void run(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs,
              const StageVisitor& visit);
     std::vector<Binding> bindInputs(const Signature& signature, const std::vector<Argument>& inputs) const;
     PlannedStage& findOrCompile(const Signature& signature, const std::vector<std::byte>& answers,
                                 const Progress& progress);
-    bool hasFixedSizes() const;
-    void orderAfterLastRun(cl_command_queue queue);
+    void dropSparePlans(std::size_t inUse);
+    ir::Target targetOf(const ir::DeviceTraits& device, const Signature& signature) const;
+    Workspace& chooseWorkspace(cl_command_queue queue);
 
     std::shared_ptr<const Model> model_;
     std::shared_ptr<Context> context_;
     GraphOptions options_;
     Head head_;
     std::vector<TensorInfo> inputs_;
-    ir::Target target_;
-    TableStore tables_;
+    std::shared_ptr<TableStore> tables_;
+
+    std::mutex mutex_;
+    std::optional<ir::DeviceTraits> device_;
     /// The most recently used comes first.
     std::list<PlannedStage> stages_;
-    QueueHandle lastQueue_;
+    /// That of the last run.
+    std::shared_ptr<Workspace> workspace_;
+    bool ownsWorkspace_ = false;
 };
 
 } // namespace xmclrt::exec

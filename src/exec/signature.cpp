@@ -1,6 +1,6 @@
 #include "exec/signature.hpp"
 
-#include "device/check.hpp"
+#include "device/tensor_layout.hpp"
 #include "ir/fail.hpp"
 #include "vision/image_input.hpp"
 
@@ -9,49 +9,45 @@
 namespace xmclrt::exec {
 namespace {
 
-Strides stridesOf(const DeviceTensor& tensor)
-{
-    return tensor.strides.empty() ? denseStrides(tensor.type.shape) : tensor.strides;
-}
-
-/// How many elements lie from the first to the last, with the gaps.
-int64_t spanOf(const Shape& shape, const Strides& strides)
-{
-    int64_t span = 1;
-    for (std::size_t axis = 0; axis < shape.size(); ++axis)
-        span += (shape[axis] - 1) * strides[axis];
-    return elementCount(shape) == 0 ? 0 : span;
-}
-
-/// Kernels trust the sizes that they are given, so the buffer must hold them.
-void checkFits(cl_mem buffer, std::size_t end, const std::string& name)
-{
-    std::size_t bytes = 0;
-    if (buffer != nullptr)
-        check(clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr), "clGetMemObjectInfo");
-    if (end > bytes)
-        fail(ErrorCode::InvalidArgument, "'{}' reaches to byte {}, but its buffer has {}", name, end, bytes);
-}
-
-void checkLayout(const DeviceTensor& tensor, const std::string& name)
-{
-    const Strides strides = stridesOf(tensor);
-    const std::size_t size = byteSize(tensor.type.dtype);
-    const auto isValid = [](int64_t stride) { return stride >= 0 && stride <= INT32_MAX; };
-    if (strides.size() != tensor.type.shape.size() || !std::all_of(strides.begin(), strides.end(), isValid) ||
-        tensor.offset % size != 0)
-        fail(ErrorCode::InvalidArgument,
-             "'{}' needs a stride for each axis, none negative, and an offset that is a multiple of {}", name, size);
-    if (const int64_t span = spanOf(tensor.type.shape, strides); span > 0)
-        checkFits(tensor.buffer, tensor.offset + span * size, name);
-}
-
 bool declaresOneItem(const TensorInfo& input)
 {
     return input.hasShape && input.type.rank() > 0 && input.type.shape[0] == 1;
 }
 
+/// Throws unless the model has the input.
+template <typename Inputs>
+auto& inputNamed(Inputs& inputs, const std::string& name)
+{
+    const auto input = std::find_if(inputs.begin(), inputs.end(), [&](const auto& info) { return info.name == name; });
+    if (input == inputs.end())
+        fail(ErrorCode::InvalidArgument, "the model has no input '{}'", name);
+    return *input;
+}
+
+InputSignature frameSignature(const TensorInfo& declared, const ImageOptions& image, const Frame& frame)
+{
+    return {vision::placeFrame(image, declared, frame).tensor, {}, 1, image};
+}
+
+/// A frame in no memory, of the shape's height and width.
+Frame frameOfShape(const Shape& shape, const std::string& name)
+{
+    if (shape.size() != 2 || std::max(shape[0], shape[1]) > INT32_MAX || std::min(shape[0], shape[1]) < 1)
+        fail(ErrorCode::InvalidArgument, "input '{}' takes a frame, so its shape is a height and a width, not {}", name,
+             toString(shape));
+    const Frame frame{
+        nullptr, 0, static_cast<std::size_t>(shape[1]), static_cast<int>(shape[1]), static_cast<int>(shape[0]), 1};
+    vision::checkedFrameBytes(frame);
+    return frame;
+}
+
 } // namespace
+
+bool hasFixedShape(const TensorInfo& input)
+{
+    const Shape& shape = input.type.shape;
+    return input.hasShape && std::none_of(shape.begin(), shape.end(), [](int64_t size) { return size < 0; });
+}
 
 InputSignature tensorSignature(const TensorInfo& declared, const TensorType& given, const Strides& strides)
 {
@@ -89,22 +85,35 @@ TensorInfo withShape(TensorInfo declared, const Shape& shape)
 std::vector<TensorInfo> declaredInputs(const Model& model, const GraphOptions& options)
 {
     std::vector<TensorInfo> inputs = model.info().inputs;
-    const auto named = [&](const std::string& name) -> TensorInfo& {
-        const auto input =
-            std::find_if(inputs.begin(), inputs.end(), [&](const TensorInfo& info) { return info.name == name; });
-        if (input == inputs.end())
-            fail(ErrorCode::InvalidArgument, "the model has no input '{}'", name);
-        return *input;
-    };
     for (const auto& [name, shape] : options.shapes)
-        named(name) = withShape(named(name), shape);
+        inputNamed(inputs, name) = withShape(inputNamed(inputs, name), shape);
     for (const auto& [name, image] : options.images)
-        vision::checkImageInput(image, named(name));
+        vision::checkImageInput(image, inputNamed(inputs, name));
     return inputs;
 }
 
+Signature signatureFor(const std::vector<TensorInfo>& declared, const GraphOptions& options, const InputShapes& shapes)
+{
+    for (const auto& [name, shape] : shapes)
+        inputNamed(declared, name);
+    Signature signature;
+    for (const TensorInfo& input : declared)
+    {
+        const auto image = options.images.find(input.name);
+        const auto given = shapes.find(input.name);
+        const bool isImage = image != options.images.end();
+        if (given == shapes.end() && (isImage ? vision::sizeFollowsFrame(image->second, input) : !hasFixedShape(input)))
+            fail(ErrorCode::InvalidArgument, "the model leaves the size of input '{}' open; give its shape",
+                 input.name);
+        const Shape shape = given != shapes.end() ? given->second : isImage ? Shape{1, 1} : input.type.shape;
+        signature.push_back(isImage ? frameSignature(input, image->second, frameOfShape(shape, input.name))
+                                    : tensorSignature(input, {input.type.dtype, shape}, {}));
+    }
+    return signature;
+}
+
 Signature signatureOf(const std::vector<TensorInfo>& declared, const GraphOptions& options,
-                      const std::vector<Argument>& inputs)
+                      const std::vector<Argument>& inputs, const Context& context)
 {
     if (inputs.size() != declared.size())
         fail(ErrorCode::InvalidArgument, "the model takes {} inputs, but {} were given", declared.size(),
@@ -121,18 +130,21 @@ Signature signatureOf(const std::vector<TensorInfo>& declared, const GraphOption
                  frame != nullptr ? "a tensor, since it has no image options" : "a frame");
         if (frame != nullptr)
         {
-            checkFits(frame->buffer, frame->offset + vision::checkedFrameBytes(*frame), name);
-            signature.push_back({vision::placeFrame(image->second, declared[i], *frame).tensor, {}, 1, image->second});
+            checkOwner(frame->buffer, context, name);
+            checkFits(frame->buffer, frame->offset, vision::checkedFrameBytes(*frame), name);
+            signature.push_back(frameSignature(declared[i], image->second, *frame));
             continue;
         }
         const auto& tensor = std::get<DeviceTensor>(inputs[i]);
         signature.push_back(tensorSignature(declared[i], tensor.type, tensor.strides));
+        checkOwner(tensor.buffer, context, name);
         checkLayout(tensor, name);
     }
     return signature;
 }
 
-void checkOutputs(const std::vector<DeviceTensor>& outputs, const std::vector<TensorType>& types)
+void checkOutputs(const std::vector<DeviceTensor>& outputs, const std::vector<TensorType>& types,
+                  const Context& context)
 {
     if (outputs.size() != types.size())
         fail(ErrorCode::InvalidArgument, "the graph has {} outputs, but {} were given", types.size(), outputs.size());
@@ -140,7 +152,9 @@ void checkOutputs(const std::vector<DeviceTensor>& outputs, const std::vector<Te
     {
         if (outputs[i].type != types[i] || stridesOf(outputs[i]) != denseStrides(types[i].shape))
             fail(ErrorCode::InvalidArgument, "output {} must be a row-major {} tensor", i, toString(types[i]));
-        checkLayout(outputs[i], fmt::format("output {}", i));
+        const std::string name = fmt::format("output {}", i);
+        checkOwner(outputs[i].buffer, context, name);
+        checkLayout(outputs[i], name);
     }
 }
 

@@ -25,6 +25,8 @@ struct InputSignature
 
 using Signature = std::vector<InputSignature>;
 
+bool hasFixedShape(const TensorInfo& input);
+
 /// Throws unless a tensor of this type is what the model declares, or a batch of that.
 InputSignature tensorSignature(const TensorInfo& declared, const TensorType& given, const Strides& strides);
 
@@ -35,11 +37,15 @@ TensorInfo withShape(TensorInfo declared, const Shape& shape);
 /// take an image.
 std::vector<TensorInfo> declaredInputs(const Model& model, const GraphOptions& options);
 
+/// That of row-major inputs of these shapes, or of their declared ones.
+Signature signatureFor(const std::vector<TensorInfo>& declared, const GraphOptions& options, const InputShapes& shapes);
+
 /// Throws unless the arguments are what the inputs take, and lie within their buffers.
 Signature signatureOf(const std::vector<TensorInfo>& declared, const GraphOptions& options,
-                      const std::vector<Argument>& inputs);
+                      const std::vector<Argument>& inputs, const Context& context);
 
 /// Throws unless the tensors are row-major, of these types, and lie within their buffers.
-void checkOutputs(const std::vector<DeviceTensor>& outputs, const std::vector<TensorType>& types);
+void checkOutputs(const std::vector<DeviceTensor>& outputs, const std::vector<TensorType>& types,
+                  const Context& context);
 
 } // namespace xmclrt::exec

@@ -1,5 +1,6 @@
 #include "exec/target.hpp"
 
+#include "device/commands.hpp"
 #include "exec/programs.hpp"
 #include "kernels/spelling.hpp"
 #include "xmclrt/error.hpp"
@@ -7,12 +8,11 @@
 #include <CL/cl_ext.h>
 
 #include <algorithm>
+#include <climits>
 #include <numeric>
 
 namespace xmclrt::exec {
 namespace {
-
-constexpr cl_uint nvidiaVendorId = 0x10de;
 
 bool tensorCoresSumRows(Context& context)
 {
@@ -29,9 +29,8 @@ bool tensorCoresSumRows(Context& context)
                                 kernels::sourceOf({"common/vectors.cl", "nvidia/ptx.cl", "nvidia/probe.cl"}));
     setArgument(kernel.get(), 0, matrix.handle());
     setArgument(kernel.get(), 1, results.handle());
-    const std::size_t warpSize = 32;
-    check(clEnqueueNDRangeKernel(context.queue(), kernel.get(), 1, nullptr, &warpSize, &warpSize, 0, nullptr, nullptr),
-          "clEnqueueNDRangeKernel");
+    constexpr std::size_t warpSize = 32;
+    Commands{context.queue()}.launch(kernel.get(), {warpSize}, {warpSize});
     readBuffer(context.queue(), results.handle(), 0, results.bytes(), sums.data());
 
     for (int64_t row = 0; row < side; ++row)
@@ -40,35 +39,40 @@ bool tensorCoresSumRows(Context& context)
     return true;
 }
 
-bool hasTensorCores(Context& context)
-{
-    if (deviceInfo<cl_uint>(context, CL_DEVICE_VENDOR_ID) != nvidiaVendorId)
-        return false;
-    try
-    {
-        return deviceInfo<cl_uint>(context, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 8 && tensorCoresSumRows(context);
-    }
-    catch (const Error&)
-    {
-        // No driver promises inline PTX. One that refuses it gets the portable kernels.
-        return false;
-    }
-}
-
 } // namespace
+
+ir::DeviceTraits claimedTraits(const Context& context)
+{
+    const Device& device = context.device();
+    ir::DeviceTraits traits;
+    traits.isCpu = device.type == DeviceType::Cpu;
+    traits.computeUnits = device.computeUnits;
+    traits.maxGroupSize = static_cast<int>(device.maxGroupSize);
+    traits.localMemoryBytes = static_cast<int64_t>(device.localMemoryBytes);
+    traits.maxAllocationBytes = static_cast<int64_t>(device.maxAllocationBytes);
+    traits.baseAlignment = deviceInfo<cl_uint>(context, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT;
+    traits.vectorWidth =
+        std::clamp(static_cast<int>(deviceInfo<cl_uint>(context, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)), 4, 16);
+    traits.hasFp64 = device.hasFp64;
+    traits.hasTensorCores = device.extensions.find("cl_nv_device_attribute_query") != std::string::npos &&
+                            deviceInfo<cl_uint>(context, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 8;
+    return traits;
+}
 
 ir::DeviceTraits traitsOf(Context& context)
 {
-    ir::DeviceTraits traits;
-    traits.isCpu = context.device().type == DeviceType::Cpu;
-    traits.computeUnits = context.device().computeUnits;
-    traits.maxGroupSize = static_cast<int>(deviceInfo<std::size_t>(context, CL_DEVICE_MAX_WORK_GROUP_SIZE));
-    traits.localMemoryBytes = static_cast<int64_t>(deviceInfo<cl_ulong>(context, CL_DEVICE_LOCAL_MEM_SIZE));
-    traits.maxAllocationBytes = static_cast<int64_t>(context.device().maxAllocationBytes);
-    traits.vectorWidth =
-        std::clamp(static_cast<int>(deviceInfo<cl_uint>(context, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)), 4, 16);
-    traits.hasFp64 = deviceInfo<cl_device_fp_config>(context, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
-    traits.hasTensorCores = hasTensorCores(context);
+    ir::DeviceTraits traits = claimedTraits(context);
+    try
+    {
+        traits.hasTensorCores = traits.hasTensorCores && tensorCoresSumRows(context);
+    }
+    catch (const Error& error)
+    {
+        // No driver promises inline PTX. One that refuses it gets the portable kernels.
+        if (error.code() == ErrorCode::OutOfMemory)
+            throw;
+        traits.hasTensorCores = false;
+    }
     return traits;
 }
 

@@ -5,7 +5,10 @@
 
 namespace xmclrt::exec {
 
-/// Asks the driver, and tries the vendor paths that the device might have.
+/// What the driver claims. Allocates and builds nothing.
+ir::DeviceTraits claimedTraits(const Context& context);
+
+/// The same, less the vendor paths that fail their probe.
 ir::DeviceTraits traitsOf(Context& context);
 
 ir::Target targetFor(const ir::DeviceTraits& device, Precision precision, bool pinsSizes);

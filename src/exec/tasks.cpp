@@ -31,10 +31,11 @@ public:
     Records run(cl_command_queue queue, const Frame& frame)
     {
         TensorType type;
-        runner_.enqueue(queue, {frame}, [&](const std::vector<TensorType>& types) {
+        Commands commands{queue};
+        runner_.enqueue(commands, {frame}, [&](const std::vector<TensorType>& types) {
             type = types[0];
             if (results_.bytes() < type.bytes())
-                results_ = Buffer(runner_.context(), type.bytes());
+                results_ = Buffer(*runner_.context(), type.bytes());
             return std::vector<DeviceTensor>{{type, results_.handle(), 0, {}}};
         });
 
@@ -53,6 +54,8 @@ public:
         records.values.erase(records.values.begin(), records.values.begin() + type.shape[1]);
         return records;
     }
+
+    void load(const Shape& frameShape) { runner_.load({{input_.name, frameShape}}); }
 
     vision::Placement place(const Frame& frame) const { return vision::placeFrame(image_, input_, frame); }
 
@@ -86,6 +89,11 @@ Detector::Detector(const std::shared_ptr<const Model>& model, std::shared_ptr<Co
 
 Detector::~Detector() = default;
 
+void Detector::load(int width, int height)
+{
+    task_->load({height, width});
+}
+
 std::vector<Detection> Detector::detect(cl_command_queue queue, const Frame& frame)
 {
     const FrameTask::Records records = task_->run(queue, frame);
@@ -114,6 +122,11 @@ Classifier::Classifier(const std::shared_ptr<const Model>& model, std::shared_pt
 }
 
 Classifier::~Classifier() = default;
+
+void Classifier::load(int width, int height)
+{
+    task_->load({height, width});
+}
 
 std::vector<Classification> Classifier::classify(cl_command_queue queue, const Frame& frame)
 {

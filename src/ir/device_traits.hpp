@@ -12,10 +12,12 @@ struct DeviceTraits
     int maxGroupSize = 256;
     int64_t localMemoryBytes = 32 << 10;
     int64_t maxAllocationBytes = int64_t{1} << 30;
+    /// Where a buffer within another may start.
+    int64_t baseAlignment = 512;
     /// Floats in one of a CPU's vector registers.
     int vectorWidth = 4;
     bool hasFp64 = false;
-    /// NVIDIA's mma.sync, ldmatrix and cp.async passed their probe.
+    /// NVIDIA's mma.sync, ldmatrix and cp.async. Only plans that store halves use them, after a probe.
     bool hasTensorCores = false;
 };
 

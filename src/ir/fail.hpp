@@ -12,4 +12,18 @@ template <typename... Args>
     throw Error(code, fmt::format(message, std::forward<Args>(args)...));
 }
 
+/// Calls `action`, and starts the message of its error with what that was about.
+template <typename Action>
+auto withSubject(const std::string& subject, Action action)
+{
+    try
+    {
+        return action();
+    }
+    catch (const Error& error)
+    {
+        fail(error.code(), "{}: {}", subject, error.what());
+    }
+}
+
 } // namespace xmclrt

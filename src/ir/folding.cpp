@@ -14,11 +14,18 @@ constexpr int64_t largestWeights = 1 << 27;
 
 HostTensor copyView(const HostTensor& source, const View& view, const TensorType& type)
 {
+    const Addressing addressing = addressView({0, denseStrides(source.type.shape)}, view);
+    // The last axes are copied in one piece as far as their elements are neighbours.
+    Shape outer = type.shape;
+    int64_t run = 1;
+    for (; !outer.empty() && (outer.back() == 1 || addressing.strides[outer.size() - 1] == run); outer.pop_back())
+        run *= outer.back();
+
     const std::size_t size = byteSize(type.dtype);
     std::vector<std::byte> bytes(type.bytes());
     std::byte* next = bytes.data();
-    forEachOffset(type.shape, addressView({0, denseStrides(source.type.shape)}, view),
-                  [&](int64_t offset) { next = std::copy_n(source.data.get() + offset * size, size, next); });
+    forEachOffset(outer, addressing,
+                  [&](int64_t offset) { next = std::copy_n(source.data.get() + offset * size, run * size, next); });
     return HostTensor::fromBytes(type, std::move(bytes));
 }
 

@@ -10,6 +10,7 @@
 
 namespace xmclrt::ir {
 
+struct CustomKernel;
 struct Graph;
 
 /// How many axes one Pad, Convolution, Pool or Resample works along.
@@ -230,7 +231,19 @@ struct Opaque
     int channelAxis = 0;
 };
 
-using Primitive = std::variant<Input, Constant, Elementwise, View, Reshape, Pad, Concat, Gather, Reduce, Scatter, Scan,
-                               TopK, Convolution, MatMul, Pool, Resample, Softmax, Recurrence, Opaque>;
+/// A user's kernel. It may have several results, so its own value is only what its CustomResult nodes read.
+struct Custom
+{
+    std::shared_ptr<const CustomKernel> kernel;
+};
+
+struct CustomResult
+{
+    int index = 0;
+};
+
+using Primitive =
+    std::variant<Input, Constant, Elementwise, View, Reshape, Pad, Concat, Gather, Reduce, Scatter, Scan, TopK,
+                 Convolution, MatMul, Pool, Resample, Softmax, Recurrence, Opaque, Custom, CustomResult>;
 
 } // namespace xmclrt::ir

@@ -8,7 +8,9 @@ std::vector<Operand> operandsOf(const Step& step)
     for (const Term& term : step.terms)
         if (const auto* operand = std::get_if<Operand>(&term.source))
             operands.push_back(*operand);
-    operands.push_back(step.output);
+    if (step.results.empty())
+        operands.push_back(step.output);
+    operands.insert(operands.end(), step.results.begin(), step.results.end());
     return operands;
 }
 

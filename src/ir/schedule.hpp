@@ -82,6 +82,8 @@ struct Step
     Operand output;
     /// The names of the model's nodes.
     std::string name;
+    /// What a Custom step writes in place of `output`.
+    std::vector<Operand> results{};
 };
 
 struct Schedule

@@ -107,6 +107,14 @@ std::string toString(DType dtype)
     return fmt::format("{}{}", isFloat(dtype) ? "float" : integerKind, byteSize(dtype) * 8);
 }
 
+DType elementTypeNamed(const std::string& name)
+{
+    for (int code = 0; code <= static_cast<int>(DType::Bool); ++code)
+        if (toString(static_cast<DType>(code)) == name)
+            return static_cast<DType>(code);
+    fail(ErrorCode::Unsupported, "the element type '{}' is not supported", name);
+}
+
 int64_t elementCount(const Shape& shape)
 {
     // Leaves room for the element size. Zeros are left out so that strides cannot overflow either.

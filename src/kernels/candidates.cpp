@@ -28,7 +28,7 @@ Candidates candidatesFor(const Job& job)
     Candidates all;
     for (const auto select : {selectDepthwise, selectTensorCoreGemm, selectCpuGemm, selectGpuGemm,
                               selectPortableConvolution, selectPortableMatMul, selectMap, selectGather, selectResample,
-                              selectReduce, selectSoftmax, selectSerial, selectRecurrence, selectOpaque})
+                              selectReduce, selectSoftmax, selectSerial, selectRecurrence, selectOpaque, selectCustom})
         for (Candidate& candidate : select(job))
             all.push_back(std::move(candidate));
     return all;

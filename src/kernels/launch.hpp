@@ -1,6 +1,6 @@
 #pragma once
 
-#include "xmclrt/tensor.hpp"
+#include "ir/custom_kernel.hpp"
 
 #include <functional>
 #include <variant>
@@ -26,7 +26,7 @@ struct StorageArgument
     int64_t byteOffset = 0;
 };
 
-using KernelArgument = std::variant<StorageArgument, Table, int32_t>;
+using KernelArgument = std::variant<StorageArgument, Table, int32_t, ValueArgument, LocalArray>;
 
 /// All that a device needs to run one step.
 struct Launch
@@ -36,6 +36,8 @@ struct Launch
     std::vector<KernelArgument> arguments;
     int64_t groupCount = 1;
     int groupSize = 1;
+    /// If set, it takes the place of the source and the groups.
+    std::shared_ptr<const ir::CustomKernel> custom{};
 };
 
 constexpr const char* entryPoint = "run";

@@ -19,5 +19,6 @@ Candidates selectSoftmax(const Job& job);
 Candidates selectSerial(const Job& job);
 Candidates selectRecurrence(const Job& job);
 Candidates selectOpaque(const Job& job);
+Candidates selectCustom(const Job& job);
 
 } // namespace xmclrt::kernels

@@ -49,7 +49,12 @@ public:
             const bool varies = input != nullptr ? batch_.inputs.count(input->index) > 0
                                                  : std::any_of(node.inputs.begin(), node.inputs.end(),
                                                                [&](Value value) { return isBatched_[value]; });
-            renamed_.push_back(varies ? builder_.reshape(addBatched(node), batched(node.type.shape)) : addShared(node));
+            // A user's kernel is known only by its results, which stay apart until each of them is read.
+            if (varies && node.is<Custom>())
+                renamed_.push_back((customItems_[static_cast<Value>(renamed_.size())] = addForEachItem(node)).front());
+            else
+                renamed_.push_back(varies ? builder_.reshape(addBatched(node), batched(node.type.shape))
+                                          : addShared(node));
             isBatched_.push_back(varies);
         }
         std::vector<Value> outputs;
@@ -114,7 +119,8 @@ private:
         if (node.is<Convolution>() && onlyFirstVaries)
             return addAs(node, node.primitive, {lifted(node.inputs[0], false), renamed_[node.inputs[1]]}, false);
         const bool gathersSlices = node.is<Gather>() && !node.as<Gather>()->picksElements;
-        if (node.is<Convolution>() || node.is<Opaque>() || (gathersSlices && !onlyFirstVaries))
+        if (node.is<Convolution>() || node.is<Opaque>() || node.is<CustomResult>() ||
+            (gathersSlices && !onlyFirstVaries))
             return addItemByItem(node);
         return addAlongAxes(node, gathersSlices);
     }
@@ -163,20 +169,35 @@ private:
         return addAs(node, std::move(primitive), std::move(inputs), addsAxis);
     }
 
-    Value addItemByItem(const Node& node)
+    Value itemOf(Value value, int64_t item)
     {
-        Shape oneItem = node.type.shape;
-        oneItem.insert(oneItem.begin(), 1);
+        if (!isBatched_[value])
+            return renamed_[value];
+        if (graph_[value].is<Custom>())
+            return customItems_.at(value)[item];
+        return builder_.reshape(builder_.slice(lifted(value, true), 0, item, 1), graph_[value].type.shape);
+    }
+
+    std::vector<Value> addForEachItem(const Node& node)
+    {
         std::vector<Value> results;
         for (int64_t item = 0; item < batch_.size; ++item)
         {
             std::vector<Value> inputs;
             for (const Value input : node.inputs)
-                inputs.push_back(isBatched_[input] ? builder_.reshape(builder_.slice(lifted(input, true), 0, item, 1),
-                                                                      graph_[input].type.shape)
-                                                   : renamed_[input]);
-            results.push_back(builder_.reshape(builder_.add(node.primitive, std::move(inputs), node.type), oneItem));
+                inputs.push_back(itemOf(input, item));
+            results.push_back(builder_.add(node.primitive, std::move(inputs), node.type));
         }
+        return results;
+    }
+
+    Value addItemByItem(const Node& node)
+    {
+        Shape oneItem = node.type.shape;
+        oneItem.insert(oneItem.begin(), 1);
+        std::vector<Value> results = addForEachItem(node);
+        for (Value& result : results)
+            result = builder_.reshape(result, oneItem);
         return builder_.concat(results, 0);
     }
 
@@ -185,6 +206,7 @@ private:
     Builder builder_;
     std::vector<Value> renamed_;
     std::vector<bool> isBatched_;
+    std::map<Value, std::vector<Value>> customItems_;
 };
 
 } // namespace

@@ -20,7 +20,8 @@ bool takesFusedWork(const Node& node)
 
 bool needsLaunch(const Node& node)
 {
-    return !(node.is<Input>() || node.is<Constant>() || node.is<View>() || node.is<Reshape>() || node.is<Concat>());
+    return !(node.is<Input>() || node.is<Constant>() || node.is<View>() || node.is<Reshape>() || node.is<Concat>() ||
+             node.is<CustomResult>());
 }
 
 bool writesPlainArray(const Node& node)

@@ -9,7 +9,7 @@ inline bool isOp(const ir::Node& node, ir::Op op)
     return node.is<ir::Elementwise>() && node.as<ir::Elementwise>()->op == op;
 }
 
-/// Whether the node does work. Inputs, constants, views and concatenations only say where elements lie.
+/// Whether the node does work. Inputs, constants, views, concatenations and results only say where elements lie.
 bool needsLaunch(const ir::Node& node);
 
 /// Whether the node's kernel writes a row-major array of the node's own type, and takes no fused work.

@@ -44,7 +44,7 @@ std::vector<int> naturalOrder(const Graph& graph, const Node& node, const std::v
         return orderWithInnermost(rank, opaque->channelAxis);
     if (node.is<Reshape>())
         return orderAfterCopy(graph[node.inputs[0]].type.shape, node.type.shape);
-    if (node.is<MatMul>() || writesPlainArray(node))
+    if (node.is<MatMul>() || node.is<CustomResult>() || writesPlainArray(node))
         return rowMajorOrder(rank);
     return inheritedOrder(graph, node, strides);
 }
@@ -54,6 +54,8 @@ std::optional<Strides> borrowedStrides(const Graph& graph, const Node& node, con
 {
     if (const auto* input = node.as<Input>())
         return input->strides;
+    if (node.is<CustomResult>())
+        return denseStrides(node.type.shape);
     if (const auto* view = node.as<View>())
         return addressView({0, strides[node.inputs[0]]}, *view).strides;
     if (node.is<Reshape>())

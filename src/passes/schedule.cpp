@@ -1,5 +1,6 @@
 #include "passes/schedule.hpp"
 
+#include "ir/custom_kernel.hpp"
 #include "passes/fuse.hpp"
 #include "passes/precision.hpp"
 #include "passes/preferred_layout.hpp"
@@ -43,7 +44,9 @@ public:
         // Forwards, all else gets a place and the steps are written.
         for (Value value = 0; value < graph_.size(); ++value)
         {
-            if (!launches_[value].empty())
+            if (graph_[value].is<Custom>())
+                addCustomLaunch(value);
+            else if (!launches_[value].empty())
                 addLaunch(value);
             else if (graph_[value].is<Concat>())
                 addCopies(partsToCopy_[value]);
@@ -105,7 +108,7 @@ private:
             value = graph_[value].inputs[0];
         }
         const Node& node = graph_[value];
-        if (places_[value] || node.is<Input>() || node.is<Constant>())
+        if (places_[value] || node.is<Input>() || node.is<Constant>() || node.is<CustomResult>())
             return false;
         if (writesPlainArray(node) && (destination.addressing.strides != denseStrides(node.type.shape) ||
                                        schedule_.storages[destination.storage].type.dtype != node.type.dtype))
@@ -146,7 +149,7 @@ private:
         }
     }
 
-    /// The place of an input, a constant, a view or a reshape.
+    /// The place of an input, a constant, a result, a view or a reshape.
     Operand locate(Value value)
     {
         const Node& node = graph_[value];
@@ -157,6 +160,8 @@ private:
         }
         if (const auto* constant = node.as<Constant>())
             return rowMajorIn({Storage::Kind::Constant, node.type, 0, constant->tensor});
+        if (const auto* result = node.as<CustomResult>())
+            return customResults_.at(node.inputs[0])[result->index];
 
         const Operand& source = placeOf(node.inputs[0]);
         if (const auto* view = node.as<View>())
@@ -207,6 +212,30 @@ private:
         }
     }
 
+    /// The value as a row-major array of its own type.
+    Operand plain(Value value)
+    {
+        const Operand& place = placeOf(value);
+        if (place.addressing.strides == denseStrides(place.type.shape) &&
+            schedule_.storages[place.storage].type.dtype == place.type.dtype)
+            return place;
+        Operand copy = rowMajorIn({Storage::Kind::Workspace, place.type, 0, {}});
+        addCopy(value, copy);
+        return copy;
+    }
+
+    void addCustomLaunch(Value value)
+    {
+        const Node& node = graph_[value];
+        Step step{node.primitive, {}, 1, {}, {}, node.name};
+        for (const Value input : node.inputs)
+            step.inputs.push_back(plain(input));
+        for (const TensorType& type : node.as<Custom>()->kernel->launch.outputs)
+            step.results.push_back(rowMajorIn({Storage::Kind::Workspace, type, 0, {}}));
+        customResults_[value] = step.results;
+        schedule_.steps.push_back(std::move(step));
+    }
+
     void addLaunch(Value stored)
     {
         Step step;
@@ -254,6 +283,7 @@ private:
     std::vector<std::optional<Operand>> places_;
     std::vector<std::vector<Copy>> partsToCopy_;
     std::vector<std::vector<Operand>> relaidCopies_;
+    std::map<Value, std::vector<Operand>> customResults_;
     Schedule schedule_;
 };
 

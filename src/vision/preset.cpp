@@ -2,6 +2,8 @@
 
 #include "ir/embedded_files.hpp"
 #include "ir/fail.hpp"
+#include "vision/preset_json.hpp"
+#include "xmclrt/package.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -45,7 +47,23 @@ DetectionOptions readDetection(const Json& json)
 
 } // namespace
 
-Preset findPreset(const std::string& name)
+Preset vision::parsePreset(const std::string& name, std::string_view text)
+try
+{
+    const Json json = Json::parse(text);
+    Preset preset{name, readImage(json.at("image")), {}, json.value("labels", std::vector<std::string>{})};
+    if (json.contains("detect"))
+        preset.task = readDetection(json["detect"]);
+    else
+        preset.task = ClassificationOptions{json.at("classify").at("count")};
+    return preset;
+}
+catch (const std::exception& error)
+{
+    fail(ErrorCode::BadModel, "the preset '{}' is damaged: {}", name, error.what());
+}
+
+std::string_view vision::presetJson(const std::string& name)
 {
     const auto file = presetFiles().find(name + ".json");
     if (file == presetFiles().end())
@@ -55,14 +73,19 @@ Preset findPreset(const std::string& name)
             known += fmt::format("{}{}", known.empty() ? "" : ", ", fileName.substr(0, fileName.rfind('.')));
         fail(ErrorCode::InvalidArgument, "there is no preset '{}'; the presets are {}", name, known);
     }
+    return file->second;
+}
 
-    const Json json = Json::parse(file->second);
-    Preset preset{name, readImage(json.at("image")), {}, json.value("labels", std::vector<std::string>{})};
-    if (json.contains("detect"))
-        preset.task = readDetection(json["detect"]);
-    else
-        preset.task = ClassificationOptions{json.at("classify").at("count")};
-    return preset;
+Preset findPreset(const std::string& name)
+{
+    return vision::parsePreset(name, vision::presetJson(name));
+}
+
+Preset presetOf(const Model& model)
+{
+    if (model.package() == nullptr || model.package()->presetJson.empty())
+        fail(ErrorCode::InvalidArgument, "the model's file holds no preset; name one");
+    return vision::parsePreset(model.package()->presetName, model.package()->presetJson);
 }
 
 } // namespace xmclrt

@@ -172,3 +172,42 @@ def test_a_wrong_input_is_shown_beside_the_right_one(array: np.ndarray, given: s
 )
 def test_a_mistake_gets_its_status_and_its_cause(command: str, status: int, cause: str) -> None:
     assert cause in xmcl(*command.split(), status=status)
+
+
+def test_compile_writes_a_file_that_every_command_takes() -> None:
+    Path("licence.txt").write_text("serial 42")
+    written = xmcl(
+        "compile", "model.onnx", "--output", "m.xmcl", "--private-data", "licence.txt", "--with-binaries",
+        "--shape", "x=2x3x4",
+    )  # fmt: skip
+    described = json.loads(xmcl("inspect", "m.xmcl", "--json"))["file"]
+    assert described["crc"] in written
+    assert described["private_data"]["text"] == "serial 42"
+    assert "serial 42" in xmcl("inspect", "m.xmcl")
+
+    Path("model.onnx").unlink()
+    xmcl("infer", "m.xmcl", *INFER[2:], "--trust-binaries", XMCL_CACHE_DIR="cache")
+    np.testing.assert_array_equal(np.load("out/1.npy"), INPUT + INPUT, strict=True)
+    assert not Path("cache").exists(), "a program was built from source"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("model.onnx", "--output", "model.onnx"), "model.onnx"),
+        (("exotic.onnx", "--output", "m.xmcl"), "vendor.First"),
+        (("model.onnx", "--output", "m.xmcl", "--preset", "yolo"), "no preset 'yolo'"),
+        (("model.onnx", "--output", "m.xmcl", "--private-data", "absent"), "absent"),
+        (("open.onnx", "--output", "m.xmcl", "--with-binaries"), "input 'x' open"),
+    ],
+)
+def test_a_failed_compile_writes_nothing(arguments: tuple[str, ...], message: str) -> None:
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert message in xmcl("compile", *arguments, status=1)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_the_c_sample_runs_a_model() -> None:
+    sample = XMCL.with_name("xmcl_sample_infer")
+    save_model("cosine.onnx", "g (float[N,3] x) => (float[N,3] y) { y = Cos(x) }")
+    assert subprocess.check_output([sample, "cosine.onnx"], text=True) == "y: 1 3, starting with 1\n"

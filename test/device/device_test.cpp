@@ -13,9 +13,11 @@ TEST(Check, NamesTheOperationAndTheStatus)
 {
     EXPECT_NO_THROW(check(CL_SUCCESS, "clFinish"));
     EXPECT_THAT([] { check(CL_INVALID_KERNEL_ARGS, "clFinish"); },
-                failsWith(ErrorCode::DeviceFailure, "clFinish failed with CL_INVALID_KERNEL_ARGS"));
+                failsWith(ErrorCode::InvalidArgument, "clFinish failed with CL_INVALID_KERNEL_ARGS"));
     EXPECT_THAT([] { check(CL_OUT_OF_HOST_MEMORY, "clFinish"); }, failsWith(ErrorCode::OutOfMemory, "memory"));
-    EXPECT_THAT([] { check(-9999, "clFinish"); }, failsWith(ErrorCode::DeviceFailure, "-9999"));
+    EXPECT_THAT([] { check(-9999, "clFinish"); }, failsWith(ErrorCode::DeviceLost, "-9999"));
+    EXPECT_THAT([] { check(CL_OUT_OF_RESOURCES, "clCreateKernel"); }, failsWith(ErrorCode::DeviceFailure, "RESOURCES"));
+    EXPECT_THAT([] { checkExecution(CL_OUT_OF_RESOURCES, "clFinish"); }, failsWith(ErrorCode::DeviceLost, "lost"));
 }
 
 TEST(Devices, AreChosenByIndexTypeOrName)

@@ -2,7 +2,7 @@
 
 #include "device/check.hpp"
 #include "device/handles.hpp"
-#include "xmclrt/device.hpp"
+#include "xmclrt/buffer.hpp"
 #include "xmclrt/error.hpp"
 
 #include <gmock/gmock.h>

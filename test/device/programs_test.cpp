@@ -61,7 +61,7 @@ TEST_F(Programs, ABuildErrorCarriesTheLogEveryTime)
     const auto context = openContext();
     for (int attempt = 0; attempt < 2; ++attempt)
         EXPECT_THAT([&] { context->program("kernel void f(global int* x) { *x = misspelt; }", ""); },
-                    failsWith(ErrorCode::DeviceFailure, "misspelt"));
+                    failsWith(ErrorCode::BuildFailed, "misspelt"));
 }
 
 TEST_F(Programs, ComeFromDiskForTheSameOptionsOnly)

@@ -112,6 +112,18 @@ TEST_F(Running, AStageHandsOnWhatTheNextNeeds)
     EXPECT_EQ(xmcl_test::layer::counters().readOrMappedBytes, sizeof(int64_t) + 2 * sizeof(float));
 }
 
+TEST_F(Running, EachItemOfABatchTakesItsOwnBranch)
+{
+    const auto branch = [](const char* type) { return OnnxWriter().node(type, {"x", "x"}, {"z"}).output("z").graph(); };
+    Graph graph =
+        graphOf(OnnxWriter()
+                    .input("x", {DType::F32, {1, 1}})
+                    .node("Cast", {"x"}, {"is_set"}, {{"to", 9}})
+                    .node("If", {"is_set"}, {"y"}, {{"then_branch", branch("Add")}, {"else_branch", branch("Pow")}})
+                    .output("y"));
+    EXPECT_THAT(run(graph, {upload({DType::F32, {3, 1}}, {5, 0, 7})}).toReals(), ElementsAre(10, 1, 14));
+}
+
 TEST_F(Running, AnyTensorCanBeAnOutputAndAnInputCanGetAnotherShape)
 {
     GraphOptions options;
@@ -141,7 +153,7 @@ TEST_F(Running, ArgumentsThatDoNotFitAreRefused)
     EXPECT_THAT([&] { run(graph, {counting({3, 3})}); }, isRefused("2x?, but has 3x3"));
     EXPECT_THAT([&] { run(graph, {upload({DType::I32, {2, 1}}, {1, 2})}); }, isRefused("float32, but is int32"));
     EXPECT_THAT([&] { run(graph, {Frame{}}); }, isRefused("takes a tensor"));
-    EXPECT_THAT([&] { run(graph, {DeviceTensor{good.type, good.buffer, 4, {}}}); }, isRefused("byte 28"));
+    EXPECT_THAT([&] { run(graph, {DeviceTensor{good.type, good.buffer, 4, {}}}); }, isRefused("from byte 4 on"));
     EXPECT_THAT([&] { graph.enqueue(queue(), {good}, [&](const auto&) {
                           return std::vector{counting({3, 2})};
                       }); },

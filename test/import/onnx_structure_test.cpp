@@ -176,7 +176,7 @@ TEST(OnnxRecurrence, RefusesOperandsThatDoNotFit)
     EXPECT_THAT(layer(3, {{"hidden_size", 3}}), failsWith(ErrorCode::BadModel, "1x3x3, not 1x2x2"));
     EXPECT_THAT(layer(3, {{"direction", "sideways"}}), failsWith(ErrorCode::Unsupported, "sideways"));
     EXPECT_THAT(layer(3, {}, "lengths"), failsWith(ErrorCode::BadModel, "between 0 and 3"));
-    EXPECT_THAT(layer(1'000'000, {}), failsWith(ErrorCode::Unsupported, "too long"));
+    EXPECT_NO_THROW(layer(1'000'000, {})());
 }
 
 } // namespace

@@ -33,7 +33,7 @@ std::string tableRows()
 
 TEST(OperatorManual, ListsExactlyTheSupportedOperators)
 {
-    const std::filesystem::path path = std::filesystem::path(__FILE__).parent_path() / "../../docs/operators.md";
+    const std::filesystem::path path = XMCL_TEST_SOURCE_DIR "/../docs/operators.md";
     std::ifstream file(path);
     std::string manual(std::istreambuf_iterator<char>(file), {});
     const std::size_t head = manual.find(tableHead);

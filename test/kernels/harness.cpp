@@ -103,10 +103,14 @@ Case makeCase(const Build& build)
 std::vector<double> run(const Case& test, const Schedule& schedule, const std::vector<exec::CompiledStep>& steps)
 {
     GuardedMemory memory;
-    exec::Workspace workspace;
+    exec::Blueprint blueprint{schedule.storages, steps, {}};
+    Workspace::Blocks workspace{{}, 1};
     for (const Storage& storage : schedule.storages)
-        workspace.places.push_back(storage.kind == Storage::Kind::Workspace ? memory.add(storage.type.bytes(), 0)
-                                                                            : exec::Binding{});
+    {
+        const exec::Binding place = memory.add(storage.kind == Storage::Kind::Workspace ? storage.type.bytes() : 0, 0);
+        blueprint.arena.slots.push_back({workspace.buffers.size(), place.offset});
+        workspace.buffers.push_back(Buffer::adopt(place.buffer));
+    }
     // Callers' tensors are aligned to one element and no more.
     exec::Bindings bindings;
     for (const HostTensor& input : test.inputs)
@@ -115,8 +119,9 @@ std::vector<double> run(const Case& test, const Schedule& schedule, const std::v
     const exec::Binding output = bindings.outputs.emplace_back(memory.add(type.bytes(), byteSize(type.dtype)));
 
     exec::TableStore tables;
-    exec::Plan plan(schedule.storages, steps, std::move(workspace), testContext(), tables);
-    plan.enqueue(testContext().queue(), bindings);
+    Commands commands{testContext().queue()};
+    exec::Plan plan(blueprint, testContext(), tables);
+    plan.enqueue(commands, bindings, workspace);
     std::vector<std::byte> bytes(type.bytes());
     readBuffer(testContext().queue(), output.buffer, output.offset, bytes.size(), bytes.data());
     memory.expectGuardsIntact();
@@ -126,7 +131,7 @@ std::vector<double> run(const Case& test, const Schedule& schedule, const std::v
 std::vector<double> runChosen(const Case& test, const Target& target)
 {
     const Schedule schedule = passes::makeSchedule(test.graph, target);
-    return run(test, schedule, exec::compileSteps(schedule, target));
+    return run(test, schedule, exec::Blueprint::of(schedule, target).steps);
 }
 
 std::vector<double> runPortable(const Case& test, const Target& target)
@@ -217,7 +222,7 @@ void KernelTest::expectCandidatesAgree(const std::string& kernel, const Build& b
     for (const Target& target : targets)
     {
         const Schedule schedule = passes::makeSchedule(test.graph, target);
-        const std::vector<exec::CompiledStep> chosen = exec::compileSteps(schedule, target);
+        const std::vector<exec::CompiledStep> chosen = exec::Blueprint::of(schedule, target).steps;
         // A CPU's driver compiles slowly, so there the later targets try only the chosen candidate.
         const bool triesAll = &target == targets.data() || !nativeTraits().isCpu;
         int tried = 0;

@@ -1,7 +1,6 @@
 #include "layer.hpp"
 
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_layer.h>
+#include "hooks.hpp"
 
 #include <dlfcn.h>
 
@@ -16,13 +15,11 @@
 namespace xmcl_test::layer {
 namespace {
 
-const cl_icd_dispatch* next = nullptr;
-cl_icd_dispatch hooks;
-
 std::mutex countersMutex;
 Counters totals;
 std::atomic<bool> isPosing = false;
 std::atomic<PosedSvm> posedSvm = PosedSvm::None;
+std::atomic<cl_int> failedStatus = CL_COMPLETE;
 
 bool posesWithAmdSvm()
 {
@@ -67,20 +64,24 @@ void hookTransfers()
 {
     hooks.clEnqueueWriteBuffer = [](auto queue, auto buffer, auto blocks, auto offset, size_t bytes, auto... rest) {
         countUpload(bytes);
+        add(&Counters::transfers);
         return next->clEnqueueWriteBuffer(queue, buffer, blocks, offset, bytes, rest...);
     };
     hooks.clEnqueueWriteBufferRect = [](auto queue, auto buffer, auto blocks, auto origin, auto hostOrigin,
                                         const size_t* region, auto... rest) {
         countUpload(volume(region));
+        add(&Counters::transfers);
         return next->clEnqueueWriteBufferRect(queue, buffer, blocks, origin, hostOrigin, region, rest...);
     };
     hooks.clEnqueueReadBuffer = [](auto queue, auto buffer, auto blocks, auto offset, size_t bytes, auto... rest) {
         add(&Counters::readOrMappedBytes, bytes);
+        add(&Counters::transfers);
         return next->clEnqueueReadBuffer(queue, buffer, blocks, offset, bytes, rest...);
     };
     hooks.clEnqueueReadBufferRect = [](auto queue, auto buffer, auto blocks, auto origin, auto hostOrigin,
                                        const size_t* region, auto... rest) {
         add(&Counters::readOrMappedBytes, volume(region));
+        add(&Counters::transfers);
         return next->clEnqueueReadBufferRect(queue, buffer, blocks, origin, hostOrigin, region, rest...);
     };
     hooks.clEnqueueMapBuffer = [](auto queue, auto buffer, auto blocks, cl_map_flags flags, auto offset, size_t bytes,
@@ -146,6 +147,14 @@ void hookQueries()
             return answerText("cl_amd_svm", destination...);
         return next->clGetDeviceInfo(device, name, destination...);
     };
+    hooks.clGetEventInfo = [](auto event, cl_event_info name, size_t capacity, void* value, size_t* size) {
+        const cl_int result = next->clGetEventInfo(event, name, capacity, value, size);
+        if (auto* status = static_cast<cl_int*>(value); name == CL_EVENT_COMMAND_EXECUTION_STATUS &&
+                                                        result == CL_SUCCESS && status != nullptr &&
+                                                        *status == CL_COMPLETE)
+            *status = failedStatus;
+        return result;
+    };
     hooks.clGetExtensionFunctionAddressForPlatform = [](auto platform, const char* name) {
         const std::string text = name;
         if (const size_t suffix = text.rfind("AMD"); posesWithAmdSvm() && suffix != std::string::npos)
@@ -193,6 +202,16 @@ void resetCounters()
     totals = {};
 }
 
+FailWork::FailWork(int32_t status)
+{
+    failedStatus = status;
+}
+
+FailWork::~FailWork()
+{
+    failedStatus = CL_COMPLETE;
+}
+
 PoseAsOpenCL12::PoseAsOpenCL12(PosedSvm svm)
 {
     posedSvm = svm;
@@ -226,6 +245,7 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* hook
     countCalls<&cl_icd_dispatch::clCreateProgramWithSource, &Counters::programsFromSource>();
     countCalls<&cl_icd_dispatch::clBuildProgram, &Counters::builds>();
     countCalls<&cl_icd_dispatch::clEnqueueNDRangeKernel, &Counters::launches>();
+    hookReferences();
 
     *hookCount = std::min<cl_uint>(entries, sizeof hooks / sizeof(void*));
     *table = &hooks;

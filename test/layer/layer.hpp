@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 /// An OpenCL loader layer that sees every call in the process, OpenCV's as well as xmcl's.
 ///
@@ -14,6 +15,8 @@ struct Counters
     int64_t uploads = 0;
     int64_t uploadedBytes = 0;
     int64_t readOrMappedBytes = 0;
+    /// Writes to a buffer and reads from one, but not maps.
+    int64_t transfers = 0;
     /// Buffers and SVM blocks.
     int64_t allocations = 0;
     int64_t programsFromSource = 0;
@@ -28,6 +31,33 @@ bool isActive();
 /// What happened since the last resetCounters().
 Counters counters();
 void resetCounters();
+
+/// The references to OpenCL objects that the process holds, and its SVM blocks. resetCounters() leaves them alone.
+struct References
+{
+    int64_t contexts = 0;
+    int64_t queues = 0;
+    int64_t buffers = 0;
+    int64_t programs = 0;
+    int64_t kernels = 0;
+    int64_t events = 0;
+    int64_t svmBlocks = 0;
+};
+
+References references();
+
+/// Empty if the process holds just what it held then. Otherwise it says how many more of each kind.
+std::string referencesAddedSince(const References& earlier);
+
+/// While it lives, work that has ended says that it failed with this status. Only one may live at a time.
+class FailWork
+{
+public:
+    explicit FailWork(int32_t status);
+    ~FailWork();
+    FailWork(const FailWork&) = delete;
+    FailWork& operator=(const FailWork&) = delete;
+};
 
 enum class PosedSvm
 {

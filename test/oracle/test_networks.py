@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 import pytest
 from data_files import data_file
-from pictures import imagenet_picture, picture
+from pictures import PRINTED_PAGE, imagenet_picture, picture
 from tflite_models import litert_outputs
 
 from model_tools.command import Xmcl
@@ -46,6 +46,11 @@ def printed_words() -> np.ndarray:
     return (pixels.transpose(2, 0, 1)[np.newaxis].astype(np.float32) - 114) / 58
 
 
+def line_of_print() -> np.ndarray:
+    """The first words of a printed page, as a text recogniser takes them."""
+    return picture(32, 320, mean=127.5, deviation=127.5, file=PRINTED_PAGE, region=np.s_[14:34, 26:226])
+
+
 PUBLISHED_MODELS = [
     published("yolox_nano", {"images": picture(416, 416)}),
     published("yunet_s_640", {"input": picture(640, 640)}),
@@ -55,6 +60,7 @@ PUBLISHED_MODELS = [
     published("espcn_x3", {"input": picture(224, 224, deviation=255)[:, :1]}, slow=True),
     published("vittrack", {"template": imagenet_picture(128), "search": imagenet_picture(256)}, slow=True),
     published("ppocrv3_det_en", {"x": printed_words()}, slow=True),
+    published("ppocrv2_rec_en", {"x": line_of_print()}, slow=True),
     published_tflite("mp_face_detection_short_range", {"input": picture(128, 128, mean=127.5, deviation=127.5)}),
     published_tflite("mp_face_landmark", {"input_1": picture(192, 192, deviation=255)}, slow=True),
     published_tflite("mp_selfie_segmentation", {"input_1": picture(256, 256, deviation=255)}, slow=True),

@@ -12,7 +12,7 @@ from model_tools.command import Xmcl
 from model_tools.reference import ERROR_BOUNDS, worst_error
 
 QUICK_SEEDS = 1
-SEEDS = 16
+SEEDS = 32
 
 
 def compare(seed: int, xmcl: Xmcl) -> float:

@@ -30,6 +30,12 @@ private:
     Mat mat_;
 };
 
+/// In an OpenCV built with SVM, whether the UMat's handle is a pointer and not a cl_mem.
+bool isOpenCVSvm(const UMat& array);
+
+/// From the first element to the end of the last. A region's last row may have no padding after it.
+size_t spanInBytes(const Array& array);
+
 /// Whether `arrays` is a vector of Mats or UMats, and not one array.
 bool isArrayList(InputArray arrays);
 

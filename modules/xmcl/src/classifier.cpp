@@ -10,7 +10,7 @@ namespace {
 xmclrt::ClassificationOptions classificationOptions(const ClassifierParams& params)
 {
     if (params.topK < 1)
-        CV_Error_(Error::StsOutOfRange, ("ClassifierParams::topK must be at least 1, but is %d", params.topK));
+        XMCL_BAD_ARG("ClassifierParams::topK must be at least 1, but is %d", params.topK);
     xmclrt::ClassificationOptions options;
     options.count = params.topK;
     return options;
@@ -42,16 +42,25 @@ private:
     std::vector<String> labels_;
 };
 
-} // namespace
-
-ClassifierParams ClassifierParams::preset(const String& name)
+ClassifierParams paramsOf(const xmclrt::Preset& preset)
 {
-    const xmclrt::Preset preset = findPreset(name, TASK_CLASSIFICATION);
     ClassifierParams params;
     params.image = toOpenCV(preset.image);
     params.topK = std::get<xmclrt::ClassificationOptions>(preset.task).count;
     params.labels = preset.labels;
     return params;
+}
+
+} // namespace
+
+ClassifierParams ClassifierParams::preset(const String& name)
+{
+    return paramsOf(findPreset(name, TASK_CLASSIFICATION));
+}
+
+ClassifierParams ClassifierParams::fromModel(const Ptr<Model>& model)
+{
+    return paramsOf(findPreset(model, TASK_CLASSIFICATION));
 }
 
 Classifier::~Classifier() = default;

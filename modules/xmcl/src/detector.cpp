@@ -11,15 +11,17 @@ namespace {
 float checkedThreshold(float value, const char* name)
 {
     if (!(value >= 0 && value <= 1))
-        CV_Error_(Error::StsOutOfRange, ("DetectorParams::%s must be from 0 to 1, but is %g", name, value));
+        XMCL_BAD_ARG("DetectorParams::%s must be from 0 to 1, but is %g", name, value);
     return value;
 }
 
-xmclrt::DetectionOptions detectionOptions(const DetectorParams& params)
+xmclrt::DetectionOptions detectionOptions(const Ptr<Model>& model, const DetectorParams& params)
 {
-    if (params.presetName.empty())
-        CV_Error(Error::StsBadArg, "The parameters name no preset. Start from DetectorParams::preset().");
-    auto options = std::get<xmclrt::DetectionOptions>(findPreset(params.presetName, TASK_DETECTION).task);
+    if (params.presetName.empty() && model && model->getInfo().presetName.empty())
+        XMCL_BAD_ARG("The parameters name no preset. Start from DetectorParams::preset().");
+    const xmclrt::Preset preset =
+        params.presetName.empty() ? findPreset(model, TASK_DETECTION) : findPreset(params.presetName, TASK_DETECTION);
+    auto options = std::get<xmclrt::DetectionOptions>(preset.task);
     options.scoreThreshold = checkedThreshold(params.scoreThreshold, "scoreThreshold");
     options.nmsThreshold = checkedThreshold(params.nmsThreshold, "nmsThreshold");
     return options;
@@ -40,7 +42,7 @@ class DetectorImpl final : public Detector
 {
 public:
     DetectorImpl(const Ptr<Model>& model, const DetectorParams& params)
-        : runner_(model, params.image, detectionOptions(params), params.precision), labels_(params.labels)
+        : runner_(model, params.image, detectionOptions(model, params), params.precision), labels_(params.labels)
     {
     }
 
@@ -59,11 +61,8 @@ private:
     std::vector<String> labels_;
 };
 
-} // namespace
-
-DetectorParams DetectorParams::preset(const String& name)
+DetectorParams paramsOf(const xmclrt::Preset& preset, const String& name)
 {
-    const xmclrt::Preset preset = findPreset(name, TASK_DETECTION);
     const auto& options = std::get<xmclrt::DetectionOptions>(preset.task);
     DetectorParams params;
     params.presetName = name;
@@ -72,6 +71,18 @@ DetectorParams DetectorParams::preset(const String& name)
     params.nmsThreshold = options.nmsThreshold;
     params.labels = preset.labels;
     return params;
+}
+
+} // namespace
+
+DetectorParams DetectorParams::preset(const String& name)
+{
+    return paramsOf(findPreset(name, TASK_DETECTION), name);
+}
+
+DetectorParams DetectorParams::fromModel(const Ptr<Model>& model)
+{
+    return paramsOf(findPreset(model, TASK_DETECTION), "");
 }
 
 Detector::~Detector() = default;

@@ -1,27 +1,38 @@
 #include "precomp.hpp"
 
+#include "context.hpp"
 #include "errors.hpp"
+#include "future.hpp"
 #include "inputs.hpp"
 #include "model.hpp"
 #include "outputs.hpp"
 #include "params.hpp"
 
-#include <deque>
+#include <mutex>
 #include <optional>
 
 namespace cv::xmcl {
 namespace {
 
-xmclrt::GraphOptions toRuntime(const GraphParams& params)
+/// All but the weights' memory, which needs the context.
+xmclrt::GraphOptions optionsOf(const GraphParams& params)
 {
     xmclrt::GraphOptions options;
-    options.precision = xmcl::toRuntime(params.precision);
+    options.precision = toRuntime(params.precision);
     options.outputs = params.outputs;
     for (const auto& [name, image] : params.images)
-        options.images[name] = xmcl::toRuntime(image);
-    for (const auto& [name, shape] : params.shapes)
-        options.shapes[name].assign(shape.begin(), shape.end());
+        options.images[name] = toRuntime(image);
+    options.shapes = toRuntime(params.shapes);
+    options.workspace = runtimeWorkspace(params.workspace);
     return options;
+}
+
+std::vector<size_t> bytesOfEach(const std::vector<xmclrt::TensorType>& types)
+{
+    std::vector<size_t> bytes;
+    for (const xmclrt::TensorType& type : types)
+        bytes.push_back(type.bytes());
+    return bytes;
 }
 
 std::vector<Array> listArrays(InputArrayOfArrays arrays)
@@ -39,51 +50,120 @@ class GraphImpl final : public Graph
 {
 public:
     GraphImpl(const Ptr<Model>& model, const GraphParams& params)
-        : model_(runnableModel(model)), options_(toRuntime(params))
+        : model_(runnableModel(model)), options_(optionsOf(params)), context_(params.context),
+          weightMemory_(params.weightMemory)
     {
     }
 
-    void run(InputArrayOfArrays inputs, OutputArrayOfArrays outputs) override
+    explicit GraphImpl(const std::shared_ptr<xmclrt::Graph>& graph)
+        : model_(graph->model()), options_(graph->options()), taken_(graph)
     {
-        translateErrors(CV_Func, [&] { runOn(currentTarget(), listArrays(inputs), outputs); });
+    }
+
+    void run(InputArrayOfArrays inputs, OutputArrayOfArrays outputArrays) override
+    {
+        takeTurn(CV_Func, [&](const Target& target, Loaded& loaded) {
+            const xmclrt::Queue queue = loaded.queues.find(target);
+            const std::vector<Array> arrays = listArrays(inputs);
+            Job job(target, loaded.scratch);
+            std::optional<Outputs> outputs;
+            loaded.graph->enqueue(target.queue, bindInputs(job, arrays), [&](const auto& types) {
+                return outputs.emplace(job, outputArrays, types).tensors();
+            });
+            outputs->deliverDetours();
+            job.handOver(queue.marker(job.operands()));
+        });
+    }
+
+    Ptr<Future> submit(InputArrayOfArrays inputs) override
+    {
+        return takeTurn(CV_Func, [&](const Target& target, Loaded& loaded) {
+            const xmclrt::Queue queue = loaded.queues.find(target);
+            const std::vector<Array> arrays = listArrays(inputs);
+            Job job(target, loaded.scratch, Job::Returns::AtOnce);
+            std::vector<PendingOutput> outputs;
+            const auto provideOutputs = [&](const std::vector<xmclrt::TensorType>& types) {
+                std::vector<xmclrt::DeviceTensor> tensors;
+                for (const xmclrt::TensorType& type : types)
+                {
+                    outputs.push_back({type, job.takeScratch(type.bytes())});
+                    tensors.push_back({type, outputs.back().buffer.handle(), 0, {}});
+                }
+                return tensors;
+            };
+            const xmclrt::Future work =
+                loaded.graph->submit(queue, bindInputs(job, arrays), provideOutputs, job.operands());
+            job.handOver(work);
+            return makeFuture(work, target.context, outputs);
+        });
+    }
+
+    MemoryNeeds getMemoryNeeds(const Shapes& shapes) override
+    {
+        const xmclrt::MemoryNeeds found = takeTurn(
+            CV_Func, [&](const Target&, Loaded& loaded) { return loaded.graph->memoryNeeds(toRuntime(shapes)); });
+        MemoryNeeds needs;
+        needs.weights = found.weightBytes;
+        needs.workspace = found.workspaceBytes;
+        needs.inputs = bytesOfEach(found.inputs);
+        needs.outputs = bytesOfEach(found.outputs);
+        return needs;
+    }
+
+    void load(const Shapes& shapes) override
+    {
+        takeTurn(CV_Func, [&](const Target&, Loaded& loaded) { loaded.graph->load(toRuntime(shapes)); });
+    }
+
+    Ptr<Model> getModel() const override { return toOpenCV(model_); }
+
+    void publish(int64 id) override
+    {
+        takeTurn(CV_Func, [&](const Target&, Loaded& loaded) { xmclrt::publishGraph(id, loaded.graph); });
     }
 
 private:
     struct Loaded
     {
-        xmclrt::Graph graph;
-        std::vector<xmclrt::Buffer> scratch{};
-        /// Oldest first, and all on one queue.
-        std::deque<std::unique_ptr<Job>> running{};
+        std::shared_ptr<xmclrt::Graph> graph;
+        xmclrt::BufferPool scratch{};
+        /// Last, since it waits for the runs.
+        RecentQueues queues{};
     };
 
-    void runOn(const Target& target, const std::vector<Array>& inputs, OutputArrayOfArrays outputArrays)
+    /// Calls `action` with the graph as it is loaded in its context.
+    template <typename Action>
+    std::invoke_result_t<Action, const Target&, Loaded&> takeTurn(const char* publicName, Action action)
     {
-        Loaded& loaded = loaded_.get(target, [&] { return Loaded{{model_, target.context, options_}}; });
-        // Runs share one workspace, so those on another queue must end before this one starts.
-        auto& running = loaded.running;
-        while (!running.empty() && (running.front()->queue() != target.queue || running.front()->finished()))
-            running.pop_front();
-
-        auto job = std::make_unique<Job>(target, loaded.scratch);
-        const std::vector<xmclrt::Argument> arguments = bindInputs(*job, inputs);
-        std::optional<Outputs> outputs;
-        loaded.graph.enqueue(target.queue, arguments, [&](const std::vector<xmclrt::TensorType>& types) {
-            return outputs.emplace(*job, outputArrays, types).tensors();
+        return translateErrors(publicName, [&] {
+            const ContextScope scope(context_);
+            const std::lock_guard lock(mutex_);
+            const Target target = currentTarget();
+            return action(target, loaded_.get(target, [&] { return Loaded{graphFor(target)}; }));
         });
-        outputs->deliver();
-        job->submit();
-        if (!job->usesHostMemory())
-            running.push_back(std::move(job));
+    }
+
+    std::shared_ptr<xmclrt::Graph> graphFor(const Target& target) const
+    {
+        if (taken_ && taken_->context() == target.context)
+            return taken_;
+        xmclrt::GraphOptions options = options_;
+        if (!weightMemory_.empty())
+        {
+            options.weightMemory = wholeBufferOf(weightMemory_, "GraphParams::weightMemory");
+            // The weights are written through another queue than the caller's last use of that memory.
+            xmclrt::finish(target.queue);
+        }
+        return std::make_shared<xmclrt::Graph>(model_, target.context, std::move(options));
     }
 
     std::vector<xmclrt::Argument> bindInputs(Job& job, const std::vector<Array>& arrays) const
     {
         const std::vector<xmclrt::TensorInfo>& inputs = model_->info().inputs;
         if (arrays.size() != inputs.size())
-            CV_Error_(Error::StsBadArg, ("The model has %zu input(s), but got %zu. Pass one array for each of "
-                                         "Model::getInputNames().",
-                                         inputs.size(), arrays.size()));
+            XMCL_BAD_ARG("The model has %zu input(s), but got %zu. Pass one array for each of "
+                         "Model::getInputNames().",
+                         inputs.size(), arrays.size());
         std::vector<xmclrt::Argument> arguments;
         for (size_t i = 0; i < inputs.size(); ++i)
         {
@@ -97,6 +177,10 @@ private:
 
     std::shared_ptr<const xmclrt::Model> model_;
     xmclrt::GraphOptions options_;
+    ocl::OpenCLExecutionContext context_;
+    UMat weightMemory_;
+    std::shared_ptr<xmclrt::Graph> taken_;
+    std::mutex mutex_;
     PerContext<Loaded> loaded_;
 };
 
@@ -107,6 +191,16 @@ Graph::~Graph() = default;
 Ptr<Graph> Graph::create(const Ptr<Model>& model, const GraphParams& params)
 {
     return translateErrors(CV_Func, [&] { return makePtr<GraphImpl>(model, params); });
+}
+
+Ptr<Graph> Graph::take(int64 id)
+{
+    return translateErrors(CV_Func, [&] { return makePtr<GraphImpl>(xmclrt::takeGraph(id)); });
+}
+
+void Graph::withdraw(int64 id)
+{
+    translateErrors(CV_Func, [&] { xmclrt::withdrawGraph(id); });
 }
 
 } // namespace cv::xmcl

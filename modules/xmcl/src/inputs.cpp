@@ -1,5 +1,6 @@
 #include "precomp.hpp"
 
+#include "errors.hpp"
 #include "inputs.hpp"
 #include "tensor_types.hpp"
 
@@ -12,20 +13,11 @@ struct Location
     size_t offset;
 };
 
-/// From the first element to the end of the last. A region's last row may have no padding after it.
-size_t spanInBytes(const Mat& array)
-{
-    size_t bytes = array.elemSize();
-    for (int axis = 0; axis < array.dims; ++axis)
-        bytes += (array.size[axis] - 1) * array.step[axis];
-    return bytes;
-}
-
 Location locate(Job& job, const Array& array)
 {
     if (array.onDevice())
         return {job.hold(array.umat(), ACCESS_READ), array.umat().offset};
-    return {job.share(array.mat(), spanInBytes(array.mat())), 0};
+    return {job.share(array.mat(), spanInBytes(array)), 0};
 }
 
 bool isFrame(const Array& array)
@@ -38,11 +30,10 @@ bool isFrame(const Array& array)
 xmclrt::Frame bindFrame(Job& job, const Array& frame)
 {
     if (frame.empty())
-        CV_Error(Error::StsBadArg, "The frame is empty. Check that the image or video was read.");
+        XMCL_BAD_ARG("The frame is empty. Check that the image or video was read.");
     if (!isFrame(frame))
-        CV_Error_(Error::StsUnsupportedFormat,
-                  ("A frame must be a 2-D array of CV_8UC1, CV_8UC3 or CV_8UC4, but this is a %d-D array of %s",
-                   frame.dims(), typeToString(frame.type()).c_str()));
+        XMCL_BAD_ARG("A frame must be a 2-D array of CV_8UC1, CV_8UC3 or CV_8UC4, but this is a %d-D array of %s",
+                     frame.dims(), typeToString(frame.type()).c_str());
     const Location location = locate(job, frame);
     return {location.buffer, location.offset, frame.step(0), frame.size(1), frame.size(0), CV_MAT_CN(frame.type())};
 }
@@ -51,13 +42,12 @@ xmclrt::DeviceTensor bindTensor(Job& job, const Array& array, const xmclrt::Tens
 {
     const xmclrt::DType dtype = input.type.dtype;
     if (array.empty())
-        CV_Error_(Error::StsBadArg, ("The array for input '%s' is empty", input.name.c_str()));
+        XMCL_BAD_ARG("The array for input '%s' is empty", input.name.c_str());
     if (CV_MAT_DEPTH(array.type()) != depthFor(dtype))
-        CV_Error_(Error::StsUnsupportedFormat,
-                  ("Input '%s' is %s and needs an array of %s, but got %s. %s", input.name.c_str(),
-                   xmclrt::toString(input.type).c_str(), depthToString(depthFor(dtype)),
-                   typeToString(array.type()).c_str(),
-                   isFrame(array) ? "To pass a frame, call GraphParams::setImage." : "Convert it with convertTo."));
+        XMCL_BAD_ARG("Input '%s' is %s and needs an array of %s, but got %s. %s", input.name.c_str(),
+                     xmclrt::toString(input.type).c_str(), depthToString(depthFor(dtype)),
+                     typeToString(array.type()).c_str(),
+                     isFrame(array) ? "To pass a frame, call GraphParams::setImage." : "Convert it with convertTo.");
 
     const TensorLayout layout = layoutOf(array, input.hasShape ? std::optional(input.type.rank()) : std::nullopt);
     const xmclrt::TensorType type{dtype, layout.shape};

@@ -1,88 +1,97 @@
 #include "precomp.hpp"
 
+#include "array.hpp"
 #include "errors.hpp"
 #include "job.hpp"
 
 #include <algorithm>
 
 namespace cv::xmcl {
+namespace {
 
-Job::Job(Target target, std::vector<xmclrt::Buffer>& scratch) : target_(std::move(target)), scratch_(scratch) {}
+cl_context ownerOf(const UMat& array)
+{
+    if (isOpenCVSvm(array))
+        return static_cast<cl_context>(std::static_pointer_cast<ocl::Context>(array.u->allocatorContext)->ptr());
+    cl_context owner = nullptr;
+    clGetMemObjectInfo(static_cast<cl_mem>(array.u->handle), CL_MEM_CONTEXT, sizeof(cl_context), &owner, nullptr);
+    return owner;
+}
+
+} // namespace
+
+xmclrt::Buffer bufferOf(const UMat& array, AccessFlag access, const xmclrt::Context& context)
+{
+    if (ownerOf(array) != context.handle())
+        XMCL_BAD_ARG("The UMat belongs to another OpenCL context than the calling thread's. Create it "
+                     "after useDevice(), or bind its cv::ocl::OpenCLExecutionContext in this thread.");
+    void* handle = array.handle(access);
+    const xmclrt::Buffer overSvm =
+        isOpenCVSvm(array) ? xmclrt::Buffer::overSvm(context, handle, array.u->size) : xmclrt::Buffer();
+    return xmclrt::Buffer::adopt(isOpenCVSvm(array) ? overSvm.handle() : static_cast<cl_mem>(handle), array.u->size,
+                                 std::make_shared<UMat>(array));
+}
+
+xmclrt::Buffer wholeBufferOf(const UMat& memory, const char* name)
+{
+    if (!Array(memory).onDevice() || memory.u->tempUMat() || memory.total() * memory.elemSize() != memory.u->size)
+        XMCL_BAD_ARG("%s must be a whole UMat on the device, and not a region. Call useDevice() before creating it.",
+                     name);
+    return bufferOf(memory, ACCESS_RW, *currentTarget().context);
+}
+
+Job::Job(Target target, xmclrt::BufferPool& scratch, Returns returns)
+    : target_(std::move(target)), scratch_(scratch), returns_(returns)
+{
+}
 
 Job::~Job()
 {
     // A failure here has no one to go to. The queue reports it to its next user.
-    if (end_)
-    {
-        clWaitForEvents(1, &end_);
-        clReleaseEvent(end_);
-    }
-    else
-    {
+    if (!isHandedOver_)
         clFinish(target_.queue);
-    }
 }
 
 cl_mem Job::hold(const UMat& array, AccessFlag access)
 {
-    cl_context owner = nullptr;
-    checkOpenCL(clGetMemObjectInfo(static_cast<cl_mem>(array.u->handle), CL_MEM_CONTEXT, sizeof owner, &owner, nullptr),
-                "clGetMemObjectInfo");
-    if (owner != target_.context->handle())
-        CV_Error(Error::StsBadArg, "The UMat belongs to another OpenCL context than the calling thread's. Create it "
-                                   "after useDevice(), or bind its cv::ocl::OpenCLExecutionContext in this thread.");
-    held_.push_back(array);
-    return static_cast<cl_mem>(array.handle(access));
+    const cl_mem buffer = held_->emplace_back(bufferOf(array, access, *target_.context)).handle();
+    handles_.push_back(array.u->handle);
+    // A UMat from Mat::getUMat() is temporary: it lies over the Mat, which gets its results when the UMat is released.
+    usesHostMemory_ |= array.u->tempUMat();
+    return buffer;
 }
 
 bool Job::holds(const UMat& array) const
 {
-    return std::any_of(held_.begin(), held_.end(), [&](const UMat& held) { return held.u->handle == array.u->handle; });
+    return std::find(handles_.begin(), handles_.end(), array.u->handle) != handles_.end();
 }
 
 cl_mem Job::share(const Mat& array, size_t bytes)
 {
-    if (!target_.context->device().sharesHostMemory)
+    if (!target_.context->device().sharesHostMemory || returns_ == Returns::AtOnce)
         return upload(array.data, bytes);
-    return overHostMemory_.emplace_back(xmclrt::Buffer::over(*target_.context, array.data, bytes)).handle();
+    usesHostMemory_ = true;
+    return held_->emplace_back(xmclrt::Buffer::over(*target_.context, array.data, bytes)).handle();
 }
 
 cl_mem Job::upload(const void* data, size_t bytes)
 {
-    const cl_mem buffer = takeScratch(bytes);
-    xmclrt::writeBuffer(target_.queue, buffer, 0, bytes, data);
+    // No earlier work uses this buffer, so the copy need not wait in line behind any.
+    const cl_mem buffer = takeScratch(bytes).handle();
+    xmclrt::writeBuffer(target_.context->queue(), buffer, 0, bytes, data);
     return buffer;
 }
 
-cl_mem Job::takeScratch(size_t bytes)
+xmclrt::Buffer Job::takeScratch(size_t bytes)
 {
-    if (scratchTaken_ == scratch_.size())
-        scratch_.emplace_back(*target_.context, bytes);
-    xmclrt::Buffer& buffer = scratch_[scratchTaken_++];
-    if (buffer.bytes() < bytes)
-        buffer = xmclrt::Buffer(*target_.context, bytes);
-    return buffer.handle();
+    return held_->emplace_back(scratch_.take(*target_.context, bytes));
 }
 
-bool Job::usesHostMemory() const
+void Job::handOver(const xmclrt::Future& future)
 {
-    // A UMat from Mat::getUMat() is temporary: it lies over the Mat, which gets its results when the UMat is released.
-    const auto isTemporary = [](const UMat& held) { return held.u->tempUMat(); };
-    return !overHostMemory_.empty() || std::any_of(held_.begin(), held_.end(), isTemporary);
-}
-
-void Job::submit()
-{
-    checkOpenCL(clEnqueueMarkerWithWaitList(target_.queue, 0, nullptr, &end_), "clEnqueueMarkerWithWaitList");
-    checkOpenCL(clFlush(target_.queue), "clFlush");
-}
-
-bool Job::finished() const
-{
-    cl_int status = CL_QUEUED;
-    checkOpenCL(clGetEventInfo(end_, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr),
-                "clGetEventInfo");
-    return status <= CL_COMPLETE;
+    isHandedOver_ = true;
+    if (usesHostMemory_)
+        future.wait();
 }
 
 } // namespace cv::xmcl

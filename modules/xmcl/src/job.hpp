@@ -1,47 +1,64 @@
 #pragma once
 
 #include "target.hpp"
+#include "xmclrt/buffer.hpp"
 
 #include <vector>
 
 namespace cv::xmcl {
 
-/// The device memory that one run reads and writes. It keeps all of that alive, and waits for the run when destroyed.
+/// The device memory that one piece of work reads and writes. It keeps all of that alive.
 class Job
 {
 public:
+    /// Whether the call may wait for kernels that read a host array in place.
+    enum class Returns
+    {
+        WhenDone,
+        AtOnce
+    };
+
     /// `scratch` lasts from job to job, so that a run like the one before allocates nothing.
-    Job(Target target, std::vector<xmclrt::Buffer>& scratch);
+    Job(Target target, xmclrt::BufferPool& scratch, Returns returns = Returns::WhenDone);
     Job(const Job&) = delete;
     Job& operator=(const Job&) = delete;
+    /// Waits for the queue, unless a future has taken over.
     ~Job();
 
     cl_command_queue queue() const { return target_.queue; }
 
-    /// Returns the UMat's buffer. Retaining that would not do: OpenCV's pool hands it out again once the UMat is gone.
+    /// Returns the UMat's buffer.
     cl_mem hold(const UMat& array, AccessFlag access);
     /// Whether a UMat that shares memory with this one is held already.
     bool holds(const UMat& array) const;
 
-    /// Lets kernels read `bytes` from the start of a host array: in place if the device can, or else from a copy.
+    /// Lets kernels read `bytes` from the start of a host array: in place if that is safe, or else from a copy.
     cl_mem share(const Mat& array, size_t bytes);
     cl_mem upload(const void* data, size_t bytes);
-    cl_mem takeScratch(size_t bytes);
+    xmclrt::Buffer takeScratch(size_t bytes);
+    void hold(const xmclrt::Buffer& buffer) { held_->push_back(buffer); }
 
-    /// Whether kernels use the caller's host memory, so that the call must not return before they end.
-    bool usesHostMemory() const;
-    /// Notes that all the job's work has been enqueued, and starts it.
-    void submit();
-    /// Only after submit().
-    bool finished() const;
+    /// All that the job holds, now and later.
+    xmclrt::Operands operands() const { return held_; }
+    /// Takes a future that has those operands. Waits for it only if kernels use the caller's host memory.
+    void handOver(const xmclrt::Future& future);
 
 private:
     Target target_;
-    std::vector<xmclrt::Buffer>& scratch_;
-    size_t scratchTaken_ = 0;
-    std::vector<UMat> held_;
-    std::vector<xmclrt::Buffer> overHostMemory_;
-    cl_event end_ = nullptr;
+    xmclrt::BufferPool& scratch_;
+    Returns returns_;
+    std::shared_ptr<std::vector<xmclrt::Buffer>> held_ = std::make_shared<std::vector<xmclrt::Buffer>>();
+    /// Of the UMats among them.
+    std::vector<void*> handles_;
+    bool usesHostMemory_ = false;
+    bool isHandedOver_ = false;
 };
+
+/// The buffer of a UMat that has one. Throws unless it belongs to the context. It keeps the UMat alive, or else
+/// OpenCV's pool would hand the memory out again.
+xmclrt::Buffer bufferOf(const UMat& array, AccessFlag access, const xmclrt::Context& context);
+
+/// The same for memory that xmcl is given to use as it likes.
+xmclrt::Buffer wholeBufferOf(const UMat& memory, const char* name);
 
 } // namespace cv::xmcl

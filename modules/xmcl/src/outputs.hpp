@@ -1,23 +1,29 @@
+// Brings a run's results into the caller's arrays.
 #pragma once
 
 #include "array.hpp"
 #include "job.hpp"
-#include "xmclrt/graph.hpp"
 
 namespace cv::xmcl {
 
-/// Brings one run's results into the caller's arrays. Kernels write straight into those where they can.
+/// Creates or reuses the caller's arrays.
+std::vector<Array> createOutputs(OutputArrayOfArrays arrays, const std::vector<xmclrt::TensorType>& types);
+
+/// Copies a row-major tensor. It waits only if that goes to the host, and then uses `hostQueue`.
+void deliver(Job& job, cl_command_queue hostQueue, const xmclrt::DeviceTensor& from, const Array& to);
+
+/// Lets kernels write straight into the caller's arrays where they can.
 class Outputs
 {
 public:
-    /// Creates or reuses the arrays. The job must hold the run's inputs already.
+    /// The job must hold the run's inputs already.
     Outputs(Job& job, OutputArrayOfArrays arrays, const std::vector<xmclrt::TensorType>& types);
 
     /// Where the run must write.
     const std::vector<xmclrt::DeviceTensor>& tensors() const { return tensors_; }
 
-    /// Call after the run is enqueued. It waits only for results that go to the host.
-    void deliver();
+    /// Call after the run is enqueued.
+    void deliverDetours();
 
 private:
     struct Detour
@@ -25,8 +31,6 @@ private:
         xmclrt::DeviceTensor from;
         Array to;
     };
-
-    void bind(const Array& array, const xmclrt::TensorType& type);
 
     Job& job_;
     std::vector<xmclrt::DeviceTensor> tensors_;

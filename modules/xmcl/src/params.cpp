@@ -1,6 +1,7 @@
 #include "precomp.hpp"
 
 #include "errors.hpp"
+#include "model.hpp"
 #include "params.hpp"
 
 namespace cv::xmcl {
@@ -20,6 +21,14 @@ const char* classFor(Task task)
     return task == TASK_DETECTION ? "Detector" : "Classifier";
 }
 
+xmclrt::Preset checkedFor(Task task, xmclrt::Preset preset)
+{
+    if (taskOf(preset) != task)
+        XMCL_BAD_ARG("The preset '%s' is for a %s, not a %s", preset.name.c_str(), classFor(taskOf(preset)),
+                     classFor(task));
+    return preset;
+}
+
 } // namespace
 
 xmclrt::Precision toRuntime(Precision precision)
@@ -29,16 +38,31 @@ xmclrt::Precision toRuntime(Precision precision)
     case PRECISION_FP32: return xmclrt::Precision::FP32;
     case PRECISION_FP16: return xmclrt::Precision::FP16;
     }
-    CV_Error(Error::StsBadArg, "The precision must be PRECISION_FP32 or PRECISION_FP16");
+    XMCL_BAD_ARG("The precision must be PRECISION_FP32 or PRECISION_FP16");
+}
+
+xmclrt::SvmAccess toRuntime(AccessFlag access)
+{
+    if (access == ACCESS_READ)
+        return xmclrt::SvmAccess::Read;
+    return access == ACCESS_WRITE ? xmclrt::SvmAccess::Overwrite : xmclrt::SvmAccess::ReadWrite;
+}
+
+xmclrt::InputShapes toRuntime(const std::map<String, std::vector<int>>& shapes)
+{
+    xmclrt::InputShapes converted;
+    for (const auto& [name, shape] : shapes)
+        converted[name].assign(shape.begin(), shape.end());
+    return converted;
 }
 
 xmclrt::ImageOptions toRuntime(const ImageParams& params)
 {
     if (params.fit < FIT_STRETCH || params.fit > FIT_CENTER_CROP)
-        CV_Error(Error::StsBadArg, "ImageParams::fit must be FIT_STRETCH, FIT_LETTERBOX or FIT_CENTER_CROP");
+        XMCL_BAD_ARG("ImageParams::fit must be FIT_STRETCH, FIT_LETTERBOX or FIT_CENTER_CROP");
     // Assigning one number to a Scalar zeroes its other channels, which would blank two colours without a word.
     if (params.scale[0] == 0 || params.scale[1] == 0 || params.scale[2] == 0)
-        CV_Error(Error::StsBadArg, "ImageParams::scale is zero for a channel. Give three values, or Scalar::all(x).");
+        XMCL_BAD_ARG("ImageParams::scale is zero for a channel. Give three values, or Scalar::all(x).");
 
     xmclrt::ImageOptions options;
     options.fit = static_cast<xmclrt::ImageFit>(params.fit);
@@ -72,13 +96,19 @@ Task getPresetTask(const String& name)
     return taskOf(translateErrors(CV_Func, [&] { return xmclrt::findPreset(name); }));
 }
 
+Task getModelTask(const Ptr<Model>& model)
+{
+    return taskOf(translateErrors(CV_Func, [&] { return xmclrt::presetOf(*runtimeModel(model)); }));
+}
+
 xmclrt::Preset findPreset(const String& name, Task task)
 {
-    xmclrt::Preset preset = translateErrors(CV_Func, [&] { return xmclrt::findPreset(name); });
-    if (taskOf(preset) != task)
-        CV_Error_(Error::StsBadArg,
-                  ("The preset '%s' is for a %s, not a %s", name.c_str(), classFor(taskOf(preset)), classFor(task)));
-    return preset;
+    return checkedFor(task, translateErrors(CV_Func, [&] { return xmclrt::findPreset(name); }));
+}
+
+xmclrt::Preset findPreset(const Ptr<Model>& model, Task task)
+{
+    return checkedFor(task, translateErrors(CV_Func, [&] { return xmclrt::presetOf(*runtimeModel(model)); }));
 }
 
 String labelOf(const std::vector<String>& labels, int classId)

@@ -1,6 +1,7 @@
 #include "precomp.hpp"
 
 #include "errors.hpp"
+#include "params.hpp"
 #include "target.hpp"
 #include "xmclrt/svm.hpp"
 
@@ -10,18 +11,6 @@ namespace {
 static_assert(SVMFunctions::COARSE_GRAIN == static_cast<int>(xmclrt::SvmKind::CoarseGrain) &&
               SVMFunctions::FINE_GRAIN == static_cast<int>(xmclrt::SvmKind::FineGrain) &&
               SVMFunctions::FINE_GRAIN_WITH_ATOMICS == static_cast<int>(xmclrt::SvmKind::FineGrainWithAtomics));
-
-xmclrt::SvmAccess toRuntime(AccessFlag access)
-{
-    if (access == ACCESS_READ)
-        return xmclrt::SvmAccess::Read;
-    return access == ACCESS_WRITE ? xmclrt::SvmAccess::Overwrite : xmclrt::SvmAccess::ReadWrite;
-}
-
-std::shared_ptr<xmclrt::Context> contextOrCurrent(const ocl::Context& context)
-{
-    return context.empty() ? currentTarget().context : runtimeContext(context, context.device(0));
-}
 
 class SVMFunctionsImpl final : public SVMFunctions
 {
@@ -78,7 +67,7 @@ private:
             return static_cast<cl_command_queue>(queue.ptr());
         const Target target = currentTarget();
         if (target.context->handle() != context_->handle())
-            CV_Error(Error::StsBadArg, "The calling thread is bound to another OpenCL context. Pass a queue.");
+            XMCL_BAD_ARG("The calling thread is bound to another OpenCL context. Pass a queue.");
         return target.queue;
     }
 

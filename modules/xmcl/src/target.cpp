@@ -2,6 +2,7 @@
 
 #include "target.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -45,11 +46,35 @@ std::shared_ptr<xmclrt::Context> runtimeContext(ocl::Context context, const ocl:
     return result;
 }
 
-Target currentTarget()
+std::shared_ptr<xmclrt::Context> contextOrCurrent(const ocl::Context& context)
+{
+    return context.empty() ? currentTarget().context : runtimeContext(context, context.device(0));
+}
+
+xmclrt::Queue RecentQueues::find(const Target& target)
+{
+    constexpr size_t mostQueues = 32;
+    const auto known = std::find_if(queues_.begin(), queues_.end(),
+                                    [&](const xmclrt::Queue& queue) { return queue.handle() == target.queue; });
+    if (known != queues_.end())
+        queues_.splice(queues_.begin(), queues_, known);
+    else
+        queues_.emplace_front(target.context, target.queue);
+    if (queues_.size() > mostQueues)
+        queues_.pop_back();
+    return queues_.front();
+}
+
+bool openCVHasDevice()
 {
     // useOpenCL() opens OpenCV's default device, as any call on a UMat does. A thread that has a context but has
     // switched OpenCV's kernels off stays on it, since its UMats do.
-    if (ocl::useOpenCL() || (ocl::haveOpenCL() && !ocl::OpenCLExecutionContext::getCurrentRef().empty()))
+    return ocl::useOpenCL() || (ocl::haveOpenCL() && !ocl::OpenCLExecutionContext::getCurrentRef().empty());
+}
+
+Target currentTarget()
+{
+    if (openCVHasDevice())
     {
         const ocl::OpenCLExecutionContext& current = ocl::OpenCLExecutionContext::getCurrentRef();
         return {runtimeContext(current.getContext(), current.getDevice()),

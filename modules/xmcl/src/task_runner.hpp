@@ -33,7 +33,7 @@ private:
     struct Loaded
     {
         RuntimeTask task;
-        std::vector<xmclrt::Buffer> scratch{};
+        xmclrt::BufferPool scratch{};
     };
 
     std::shared_ptr<const xmclrt::Model> model_;

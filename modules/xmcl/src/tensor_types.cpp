@@ -1,5 +1,6 @@
 #include "precomp.hpp"
 
+#include "errors.hpp"
 #include "tensor_types.hpp"
 
 #include <algorithm>
@@ -37,8 +38,8 @@ std::optional<int> exactDepth(DType dtype)
 int checkedInt(int64_t value, const char* what)
 {
     if (value < std::numeric_limits<int>::min() || value > std::numeric_limits<int>::max())
-        CV_Error_(Error::StsOutOfRange, ("An output has the %s %lld, but this OpenCV's arrays are limited to 32 bits",
-                                         what, static_cast<long long>(value)));
+        XMCL_BAD_ARG("An output has the %s %lld, but this OpenCV's arrays are limited to 32 bits", what,
+                     static_cast<long long>(value));
     return static_cast<int>(value);
 }
 
@@ -47,6 +48,24 @@ int checkedInt(int64_t value, const char* what)
 int depthFor(DType dtype)
 {
     return exactDepth(dtype).value_or(dtype == DType::Bool ? CV_8U : CV_32S);
+}
+
+DType elementTypeOf(int depth)
+{
+    for (int code = 0; code <= static_cast<int>(DType::Bool); ++code)
+        if (exactDepth(static_cast<DType>(code)) == depth)
+            return static_cast<DType>(code);
+    XMCL_BAD_ARG("Arrays of %s are not supported", depthToString(depth));
+}
+
+TensorType toOpenCV(const xmclrt::TensorType& type)
+{
+    return {xmclrt::toString(type.dtype), {type.shape.begin(), type.shape.end()}};
+}
+
+xmclrt::TensorType toRuntime(const TensorType& type)
+{
+    return {xmclrt::elementTypeNamed(type.elementType), {type.shape.begin(), type.shape.end()}};
 }
 
 bool needsConversion(DType dtype)

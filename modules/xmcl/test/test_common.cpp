@@ -5,6 +5,8 @@
 #include <CL/cl.h>
 
 #include <future>
+#include <thread>
+#include <utility>
 
 namespace opencv_test {
 
@@ -47,6 +49,42 @@ testing::AssertionResult failsWith(const std::function<void()>& action, const st
         return testing::AssertionFailure() << "the message is: " << error.err;
     }
     return testing::AssertionFailure() << "nothing was thrown";
+}
+
+int errorCodeOf(const std::function<void()>& action)
+{
+    try
+    {
+        action();
+    }
+    catch (const cv::Exception& error)
+    {
+        return error.code;
+    }
+    return 0;
+}
+
+bool eventually(const std::function<bool()>& holds)
+{
+    for (int milliseconds = 0; milliseconds < 10000 && !holds(); ++milliseconds)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return holds();
+}
+
+QueueGate::QueueGate() : event_(clCreateUserEvent(static_cast<cl_context>(ocl::Context::getDefault().ptr()), nullptr))
+{
+    const auto event = static_cast<cl_event>(event_);
+    const auto queue = static_cast<cl_command_queue>(ocl::Queue::getDefault().ptr());
+    EXPECT_EQ(CL_SUCCESS, clEnqueueBarrierWithWaitList(queue, 1, &event, nullptr));
+}
+
+void QueueGate::open()
+{
+    if (const auto event = static_cast<cl_event>(std::exchange(event_, nullptr)))
+    {
+        clSetUserEventStatus(event, CL_COMPLETE);
+        clReleaseEvent(event);
+    }
 }
 
 void onThread(const std::function<void()>& action)

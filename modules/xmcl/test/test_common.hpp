@@ -15,6 +15,27 @@ testing::AssertionResult isNear(InputArray actual, const Mat& expected, double t
 /// Passes if `action` throws a cv::Exception whose message has `words` in it.
 testing::AssertionResult failsWith(const std::function<void()>& action, const std::string& words);
 
+/// The code of the cv::Exception that `action` throws, or 0.
+int errorCodeOf(const std::function<void()>& action);
+
+/// Waits some seconds for what another thread does.
+bool eventually(const std::function<bool()>& holds);
+
+/// Holds up the calling thread's queue until it is opened or destroyed.
+class QueueGate
+{
+public:
+    QueueGate();
+    QueueGate(const QueueGate&) = delete;
+    QueueGate& operator=(const QueueGate&) = delete;
+    ~QueueGate() { open(); }
+
+    void open();
+
+private:
+    void* event_;
+};
+
 /// Runs `action` on a new thread, and waits for it.
 void onThread(const std::function<void()>& action);
 /// The same on a thread where OpenCV has no OpenCL device.

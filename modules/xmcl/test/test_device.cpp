@@ -1,5 +1,7 @@
 #include "test_precomp.hpp"
 
+#include "test_data.hpp"
+
 #include <CL/cl.h>
 
 namespace opencv_test {
@@ -31,6 +33,55 @@ TEST(Xmcl_Device, lists_the_current_one)
     EXPECT_EQ(opencv.ptr(), current.handle);
     EXPECT_EQ(opencv.maxComputeUnits(), current.computeUnits);
     EXPECT_EQ((opencv.type() & ocl::Device::TYPE_GPU) != 0, current.type == DEVICE_GPU);
+}
+
+TEST(Xmcl_Device, lists_by_type_with_ids_and_features)
+{
+    const Device best = getDevices(DEVICE_AUTO).at(0);
+    EXPECT_EQ(best.handle, getDevices().at(best.id).handle);
+    EXPECT_NE(0, best.vendorId);
+    const ocl::Device opencv = ocl::Device::fromHandle(best.handle);
+    EXPECT_EQ(opencv.localMemSize(), best.localMemoryBytes);
+    EXPECT_EQ(opencv.doubleFPConfig() != 0, best.hasFP64);
+
+    size_t listed = 0;
+    for (const DeviceType type : {DEVICE_CPU, DEVICE_GPU, DEVICE_ACCELERATOR})
+        for (const Device& device : getDevices(type))
+            listed += device.type == type ? 1 : 0;
+    EXPECT_EQ(getDevices().size(), listed);
+}
+
+TEST_F(Xmcl_Context, spans_several_devices_that_share_umats)
+{
+    std::vector<Device> devices = getDevices();
+    const auto isElsewhere = [](const Device& device) {
+        return device.platformHandle != getCurrentDevice().platformHandle;
+    };
+    devices.erase(std::remove_if(devices.begin(), devices.end(), isElsewhere), devices.end());
+    if (devices.size() < 2)
+        XMCL_SKIP("The platform has one device");
+
+    const std::vector<ocl::OpenCLExecutionContext> contexts = createContexts(devices);
+    const ocl::OpenCLExecutionContextScope scope(contexts[0]);
+    UMat passed;
+    values.copyTo(passed);
+    for (size_t index = 0; index < devices.size(); ++index)
+    {
+        GraphParams params;
+        params.context = contexts[index];
+        const Ptr<Graph> onDevice = Graph::create(identityModel({3, 5}), params);
+        const Ptr<Future> run = onDevice->submit(passed);
+        run->get(passed);
+        ocl::finish();
+
+        cl_command_queue queue = nullptr;
+        cl_device_id device = nullptr;
+        clGetEventInfo(static_cast<cl_event>(run->ptr()), CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue,
+                       nullptr);
+        clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
+        EXPECT_EQ(devices[index].handle, device);
+    }
+    EXPECT_TRUE(isNear(passed, values));
 }
 
 TEST(Xmcl_Device, binds_opencv_too)
@@ -105,14 +156,11 @@ TEST_F(Xmcl_Context, holds_umats_until_the_work_ends)
     values.copyTo(input);
 
     // The queue stands still until the gate opens, so a run that waited for its work would never return.
-    const cl_event gate = clCreateUserEvent(static_cast<cl_context>(ocl::Context::getDefault().ptr()), nullptr);
-    const auto queue = static_cast<cl_command_queue>(ocl::Queue::getDefault().ptr());
-    ASSERT_EQ(CL_SUCCESS, clEnqueueBarrierWithWaitList(queue, 1, &gate, nullptr));
+    QueueGate gate;
     graph->run(input, output);
     graph->run(output, output);
     EXPECT_GT(input.u->urefcount, 1);
-    clSetUserEventStatus(gate, CL_COMPLETE);
-    clReleaseEvent(gate);
+    gate.open();
 
     EXPECT_TRUE(isNear(output, values));
     ocl::finish();

@@ -66,12 +66,54 @@ inline Ptr<Model> constantModel(Size input, const std::vector<ConstantOutput>& o
 }
 
 /// A classifier whose three logits are the means of its input's channels.
+inline OnnxWriter meanColourWriter(int side)
+{
+    return imageInput({side, side})
+        .node("GlobalAveragePool", {"image"}, {"means"})
+        .node("Flatten", {"means"}, {"logits"})
+        .output("logits");
+}
+
 inline Ptr<Model> meanColourModel(int side)
 {
-    return modelOf(imageInput({side, side})
-                       .node("GlobalAveragePool", {"image"}, {"means"})
-                       .node("Flatten", {"means"}, {"logits"})
-                       .output("logits"));
+    return modelOf(meanColourWriter(side));
+}
+
+/// Caps its input at the attribute "limit", and says which elements were over it.
+inline CustomOperator capOperator()
+{
+    CustomOperator cap;
+    cap.kernelName = "cap";
+    cap.source = R"(
+        kernel void cap(XMCL_ARRAY(float, x), XMCL_ARRAY(float, capped), XMCL_ARRAY(uchar, was_over), float limit)
+        {
+            const int i = get_global_id(0);
+            XMCL_DATA(capped)[i] = fmin(XMCL_DATA(x)[i], limit);
+            XMCL_DATA(was_over)[i] = XMCL_DATA(x)[i] > limit;
+        })";
+    cap.inferShapes = [](const OperatorNode& node) {
+        OperatorLaunch launch;
+        launch.outputs = {node.inputs.at(0), {"uint8", node.inputs.at(0).shape}};
+        launch.args = {static_cast<float>(node.numbers.at("limit").at(0))};
+        return launch;
+    };
+    return cap;
+}
+
+/// Doubles and transposes a 1x2x3 input, caps it at 7, and negates it.
+inline Ptr<Model> modelWithCustomOperator(const CustomOperator& cap = capOperator())
+{
+    ReadParams params;
+    params.operators["own.Cap"] = cap;
+    return readModel(fileContents(OnnxWriter()
+                                      .input("x", {DType::F32, {1, 2, 3}})
+                                      .node("Add", {"x", "x"}, {"doubled"})
+                                      .node("Transpose", {"doubled"}, {"turned"}, {{"perm", Ints{0, 2, 1}}})
+                                      .node("Cap", {"turned"}, {"capped", "was_over"}, {{"limit", 7}}, "own")
+                                      .node("Neg", {"capped"}, {"y"})
+                                      .output("y")
+                                      .output("was_over", DType::U8)),
+                     params);
 }
 
 /// Five strided convolutions with random weights, under a head in YOLOX's form with three classes.

@@ -93,6 +93,23 @@ TEST_P(Xmcl_NoCopy, graph_reads_back_nothing)
     EXPECT_EQ(0, calls.readOrMappedBytes);
 }
 
+TEST_P(Xmcl_NoCopy, custom_operator_stays_in_the_graph)
+{
+    GraphParams params;
+    params.precision = GetParam();
+    const Ptr<Graph> graph = Graph::create(modelWithCustomOperator(), params);
+    UMat input;
+    randomArray({1, 2, 3}, CV_32F).copyTo(input);
+    std::vector<UMat> outputs;
+    for (const bool submits : {false, true})
+    {
+        const layer::Counters calls =
+            steadyState([&](const UMat&) { submits ? graph->submit(input)->wait() : graph->run(input, outputs); });
+        EXPECT_TRUE(staysOnDevice(calls));
+        EXPECT_EQ(0, calls.readOrMappedBytes);
+    }
+}
+
 INSTANTIATE_TEST_CASE_P(/**/, Xmcl_NoCopy, allPrecisions());
 
 TEST(Xmcl_ProgramCache, second_process_builds_nothing_from_source)

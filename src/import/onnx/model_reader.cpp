@@ -85,7 +85,7 @@ Shape readShape(Message message)
 class ModelReader
 {
 public:
-    ModelReader(SharedFile file, const std::filesystem::path& path) : file_(std::move(file)), externalData_(path) {}
+    ModelReader(SharedFile file, const WeightFiles& weightFiles) : file_(std::move(file)), weightFiles_(weightFiles) {}
 
     ModelProto read() &&
     {
@@ -179,7 +179,7 @@ private:
 
     NamedTensor readTensor(Message message)
     {
-        return onnx::readTensor(message, file_, externalData_, model_.unsupported);
+        return onnx::readTensor(message, file_, weightFiles_, model_.unsupported);
     }
 
     void readInitializer(Message message, GraphProto& graph)
@@ -320,7 +320,7 @@ private:
     bool mayOmitTypes() const { return depth_ > 0; }
 
     SharedFile file_;
-    ExternalData externalData_;
+    const WeightFiles& weightFiles_;
     ModelProto model_;
     /// How many subgraphs are being read.
     int depth_ = 0;
@@ -328,11 +328,11 @@ private:
 
 } // namespace
 
-ModelProto readModel(std::vector<std::byte> bytes, const std::filesystem::path& file)
+ModelProto readModel(std::vector<std::byte> bytes, const WeightFiles& weightFiles)
 {
     try
     {
-        return ModelReader(std::make_shared<const std::vector<std::byte>>(std::move(bytes)), file).read();
+        return ModelReader(std::make_shared<const std::vector<std::byte>>(std::move(bytes)), weightFiles).read();
     }
     catch (const protozero::end_of_buffer_exception&)
     {

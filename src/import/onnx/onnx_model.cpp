@@ -60,6 +60,8 @@ private:
 
     void checkOperator(const std::string& type, int64_t opset)
     {
+        if (model_.customOperators.count(type) != 0)
+            return;
         const auto found = operators().find(type);
         const bool isOfDefaultDomain = type.find('.') == std::string::npos;
         if (found == operators().end())
@@ -106,9 +108,12 @@ private:
 
 } // namespace
 
-std::shared_ptr<const Model> loadModel(std::vector<std::byte> bytes, const std::filesystem::path& file)
+std::shared_ptr<const Model> loadModel(std::vector<std::byte> bytes, const WeightFiles& weightFiles,
+                                       const CustomOperators& customOperators)
 {
-    return std::make_shared<OnnxModel>(readModel(std::move(bytes), file));
+    ModelProto proto = readModel(std::move(bytes), weightFiles);
+    proto.customOperators = customOperators;
+    return std::make_shared<OnnxModel>(std::move(proto));
 }
 
 } // namespace xmclrt::import::onnx

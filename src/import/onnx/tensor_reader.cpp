@@ -14,7 +14,7 @@ struct TensorProto
     Shape dims;
     int64_t dataType = 0;
     bool isExternal = false;
-    ExternalData::Entries externalEntries;
+    ExternalEntries externalEntries;
     protozero::data_view rawData;
     std::vector<float> floatData;
     std::vector<double> doubleData;
@@ -110,7 +110,7 @@ HostTensor toHostTensor(const TensorProto& proto, DType dtype, const SharedFile&
 
 } // namespace
 
-NamedTensor readTensor(Message message, const SharedFile& file, ExternalData& externalData,
+NamedTensor readTensor(Message message, const SharedFile& file, const WeightFiles& weightFiles,
                        std::set<std::string>& unsupported)
 {
     const TensorProto proto = parseTensor(message);
@@ -122,8 +122,9 @@ NamedTensor readTensor(Message message, const SharedFile& file, ExternalData& ex
     }
     try
     {
-        return {proto.name, proto.isExternal ? externalData.read({*dtype, proto.dims}, proto.externalEntries)
-                                             : toHostTensor(proto, *dtype, file)};
+        return {proto.name, proto.isExternal
+                                ? readExternalTensor(weightFiles, {*dtype, proto.dims}, proto.externalEntries)
+                                : toHostTensor(proto, *dtype, file)};
     }
     catch (const Error& error)
     {

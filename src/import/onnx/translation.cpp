@@ -1,5 +1,6 @@
 #include "import/onnx/translation.hpp"
 
+#include "import/onnx/custom_node.hpp"
 #include "import/onnx/limits.hpp"
 #include "import/onnx/node_order.hpp"
 #include "import/onnx/operators.hpp"
@@ -215,16 +216,18 @@ void Translation::translate(const NodeProto& proto)
     if (const auto function = model_.functions.find(proto.type); function != model_.functions.end())
         return call(function->second, proto);
 
-    const Operator& entry = operators().at(proto.type);
+    const bool isCustom = model_.customOperators.count(proto.type) != 0;
+    const Takes takes = isCustom ? Takes::OnlyTensors : operators().at(proto.type).takes;
     std::vector<std::optional<ir::Value>> inputs;
     for (const std::string& name : proto.inputs)
     {
         const std::optional<ir::Value> input = inputs.emplace_back(findValue(name));
-        if (input && entry.takes == Takes::OnlyTensors && sequences().contains(*input))
+        if (input && takes == Takes::OnlyTensors && sequences().contains(*input))
             fail(ErrorCode::BadModel, "'{}' must be a tensor, not a sequence", name);
     }
     Node node(proto, opset_, *this, std::move(inputs));
-    const std::vector<Expr> results = entry.translate(node).values;
+    const std::vector<Expr> results = isCustom ? translateCustom(model_.customOperators.at(proto.type), proto, node)
+                                               : operators().at(proto.type).translate(node).values;
     node.requireAllRead();
 
     for (std::size_t i = 0; i < proto.outputs.size(); ++i)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "xmclrt/tensor.hpp"
+#include "xmclrt/custom_operator.hpp"
 
 #include <optional>
 #include <schema_generated.h>
@@ -51,6 +51,7 @@ struct ModelFile
     std::vector<int> outputs;
     /// Kinds of tensor that could not be read.
     std::set<std::string> unsupported;
+    CustomOperators customOperators{};
 };
 
 ModelFile readModel(std::vector<std::byte> bytes);

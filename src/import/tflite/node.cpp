@@ -1,5 +1,6 @@
 #include "import/tflite/node.hpp"
 
+#include "import/custom.hpp"
 #include "import/operands.hpp"
 #include "import/quantization.hpp"
 
@@ -162,6 +163,17 @@ std::map<std::string, double> Node::customNumbers() const
         numbers[name] = value.AsDouble();
     }
     return numbers;
+}
+
+std::vector<Expr> Node::applyCustomOperator()
+{
+    if (entry_.table->options() != nullptr)
+        fail(ErrorCode::Unsupported, "giving a built-in operator's options to a custom one is not supported");
+    OperatorNode attributes;
+    if (flatbuffers::VectorLength(entry_.table->custom_options()) > 0)
+        for (const auto& [name, number] : customNumbers())
+            attributes.numbers[name] = {number};
+    return applyCustom(file_.customOperators.at(entry_.type), inputs(), std::move(attributes));
 }
 
 void Node::requireAllRead() const

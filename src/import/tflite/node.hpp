@@ -80,6 +80,9 @@ public:
     /// The options of one that stores them as a FlexBuffers map.
     std::map<std::string, double> customNumbers() const;
 
+    /// Gives all inputs and options to the user's operator of the node's type.
+    std::vector<Expr> applyCustomOperator();
+
     /// Throws if the node has an input that its operator did not ask for.
     void requireAllRead() const;
 

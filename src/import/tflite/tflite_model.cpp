@@ -21,6 +21,11 @@ const OperatorTable& operators()
     return all;
 }
 
+Outputs customOperator(Node& node)
+{
+    return node.applyCustomOperator();
+}
+
 ModelInfo describe(const ModelFile& file)
 {
     ModelInfo info{"TFLite", {}, {}, {}, {}};
@@ -31,7 +36,7 @@ ModelInfo describe(const ModelFile& file)
     for (const OperatorEntry& entry : file.operators)
         ++info.operators[entry.type];
     for (const auto& [type, count] : info.operators)
-        if (operators().count(type) == 0)
+        if (operators().count(type) == 0 && file.customOperators.count(type) == 0)
             info.unsupported.push_back(type);
     info.unsupported.insert(info.unsupported.end(), file.unsupported.begin(), file.unsupported.end());
     return info;
@@ -140,7 +145,8 @@ private:
         try
         {
             builder_.setName(name);
-            translate(entry, operators().at(entry.type));
+            translate(entry, file_.customOperators.count(entry.type) != 0 ? Operator{Works::AsInFile, customOperator}
+                                                                          : operators().at(entry.type));
         }
         catch (const Error& error)
         {
@@ -241,9 +247,11 @@ bool hasSignature(std::string_view file)
     return file.size() >= headerBytes && schema::ModelBufferHasIdentifier(file.data());
 }
 
-std::shared_ptr<const Model> loadModel(std::vector<std::byte> bytes)
+std::shared_ptr<const Model> loadModel(std::vector<std::byte> bytes, const CustomOperators& customOperators)
 {
-    return std::make_shared<TfliteModel>(readModel(std::move(bytes)));
+    ModelFile file = readModel(std::move(bytes));
+    file.customOperators = customOperators;
+    return std::make_shared<TfliteModel>(std::move(file));
 }
 
 } // namespace xmclrt::import::tflite

@@ -2,11 +2,16 @@
 #define OPENCV_XMCL_HPP
 
 #include "opencv2/xmcl/classifier.hpp"
+#include "opencv2/xmcl/context.hpp"
 #include "opencv2/xmcl/detector.hpp"
 #include "opencv2/xmcl/device.hpp"
+#include "opencv2/xmcl/error.hpp"
+#include "opencv2/xmcl/future.hpp"
 #include "opencv2/xmcl/graph.hpp"
+#include "opencv2/xmcl/memory.hpp"
 #include "opencv2/xmcl/model.hpp"
 #include "opencv2/xmcl/params.hpp"
+#include "opencv2/xmcl/program.hpp"
 #include "opencv2/xmcl/svm.hpp"
 
 /** @defgroup xmcl Neural networks on OpenCL devices
@@ -24,7 +29,7 @@ while (capture.read(frame))
 
 Work goes on the calling thread's OpenCL context and queue, so it is ordered with the `cv::` calls around it. Where
 OpenCV has no OpenCL device, xmcl opens the best one itself and leaves OpenCV's state alone. Nothing touches a device
-until the first frame, which also compiles the kernels. Every error is a cv::Exception.
+until the first frame, which also compiles the kernels. Every error is a cv::Exception with an ErrorCode.
 */
 
 #endif

@@ -34,6 +34,11 @@ struct CV_EXPORTS_W_SIMPLE ClassifierParams
     */
     CV_WRAP static ClassifierParams preset(const String& name);
 
+    /** @brief Returns the settings that a model's file holds.
+    @param model One whose `.xmcl` file holds a preset.
+    */
+    CV_WRAP static ClassifierParams fromModel(const Ptr<Model>& model);
+
     //! How a frame becomes the model's input.
     CV_PROP_RW ImageParams image;
     //! How many of the best classes to return.

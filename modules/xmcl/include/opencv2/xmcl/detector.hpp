@@ -37,7 +37,12 @@ struct CV_EXPORTS_W_SIMPLE DetectorParams
     */
     CV_WRAP static DetectorParams preset(const String& name);
 
-    //! The preset that says how the model's outputs become boxes.
+    /** @brief Returns the settings that a model's file holds.
+    @param model One whose `.xmcl` file holds a preset.
+    */
+    CV_WRAP static DetectorParams fromModel(const Ptr<Model>& model);
+
+    //! The preset that says how the model's outputs become boxes. Empty means the one in the model's file.
     CV_PROP_RW String presetName;
     //! How a frame becomes the model's input.
     CV_PROP_RW ImageParams image;

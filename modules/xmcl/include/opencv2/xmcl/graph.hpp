@@ -1,10 +1,8 @@
 #ifndef OPENCV_XMCL_GRAPH_HPP
 #define OPENCV_XMCL_GRAPH_HPP
 
+#include "opencv2/xmcl/context.hpp"
 #include "opencv2/xmcl/model.hpp"
-#include "opencv2/xmcl/params.hpp"
-
-#include <map>
 
 namespace cv {
 namespace xmcl {
@@ -38,17 +36,40 @@ struct CV_EXPORTS_W_SIMPLE GraphParams
     std::map<String, ImageParams> images;
     //! The shapes that replace the model's, by input name.
     std::map<String, std::vector<int>> shapes;
+    //! Where the graph runs and its UMats live. Empty means the context of the thread that calls it.
+    ocl::OpenCLExecutionContext context;
+    //! Empty takes the context's: see setWorkspace().
+    Ptr<Workspace> workspace;
+    //! If not empty, a whole UMat on the device that holds the weights. Too small a one is an error that tells the
+    //! size.
+    UMat weightMemory;
+};
+
+//! The bytes of device memory that a Graph needs.
+struct CV_EXPORTS MemoryNeeds
+{
+    //! None.
+    MemoryNeeds() : weights(0), workspace(0) {}
+
+    //! For GraphParams::weightMemory.
+    size_t weights;
+    //! For a Workspace. If sizes within the model depend on data, this and `weights` end at the first such place.
+    size_t workspace;
+    //! Each input, as the tensor that the model sees.
+    std::vector<size_t> inputs;
+    //! Each output. Empty if their sizes depend on data.
+    std::vector<size_t> outputs;
 };
 
 /** @brief Runs any model: arrays in, arrays out.
 
-A graph is for one thread at a time. It compiles its kernels in the first run, and keeps them on disk for later
-processes.
+Threads that share a graph take turns. It compiles its kernels in the first run, and keeps them on disk for later
+processes. Graphs of one model in one context share their weights.
 */
 class CV_EXPORTS_W Graph
 {
 public:
-    //! Waits for the graph's unfinished runs.
+    //! Waits for the unfinished runs that no Future stands for.
     virtual ~Graph();
 
     /** @brief Creates a graph. Touches no device.
@@ -72,6 +93,45 @@ public:
     right shape and type. It may be a region of a larger array, or one of the inputs.
     */
     CV_WRAP virtual void run(InputArrayOfArrays inputs, OutputArrayOfArrays outputs) = 0;
+
+    /** @brief Starts a run, and returns its future.
+
+    The inputs may be changed or released at once: host arrays have been copied, and the calling thread's later `cv::`
+    calls come after the run.
+    @param inputs As for run().
+    */
+    CV_WRAP virtual Ptr<Future> submit(InputArrayOfArrays inputs) = 0;
+
+    //! Shapes by input name, for inputs whose own are open. That of a frame is its height and width.
+    typedef std::map<String, std::vector<int>> Shapes;
+
+    /** @brief Tells what the graph needs on its device. Allocates and compiles nothing.
+    @param shapes Those of the inputs.
+    */
+    virtual MemoryNeeds getMemoryNeeds(const Shapes& shapes = Shapes()) = 0;
+
+    /** @brief Compiles, uploads the weights and takes the workspace, which the first run would do otherwise.
+    @param shapes Those of the inputs.
+    */
+    virtual void load(const Shapes& shapes = Shapes()) = 0;
+
+    //! Returns the model, and with it the private data of its file.
+    CV_WRAP virtual Ptr<Model> getModel() const = 0;
+
+    /** @brief Lets other parts of the process take this graph, as it is loaded in its context, by a number.
+    @param id One that is not in use.
+    */
+    virtual void publish(int64 id) = 0;
+
+    /** @brief Returns a published graph. It stays usable when it is withdrawn.
+    @param id What publish() was given.
+    */
+    static Ptr<Graph> take(int64 id);
+
+    /** @brief Ends a publication, also while the graph is in use.
+    @param id What publish() was given.
+    */
+    static void withdraw(int64 id);
 };
 
 //! @}
