@@ -53,23 +53,44 @@ passes::Batch batchOf(const Model& model, const Signature& signature)
     return batch;
 }
 
-} // namespace
+/// Adds the model, and a task's head, for one value of each input.
+using Network = std::function<std::vector<ir::Value>(ir::Builder&, const std::vector<ir::Value>& inputs)>;
 
-Stage lower(const Model& model, const Signature& signature, std::vector<std::string> outputNames, const Head& head,
-            const Progress& progress)
+/// Adds the network once for each item. Only so can each item take its own branches.
+std::vector<ir::Value> addEachItem(ir::Builder& builder, const Model& model, Signature signature,
+                                   const passes::Batch& batch, const Network& network)
 {
-    if (outputNames.empty())
-        for (const TensorInfo& output : model.info().outputs)
-            outputNames.push_back(output.name);
+    for (const int index : batch.inputs)
+        signature[index].type.shape[0] = batch.size;
+    const std::vector<ir::Value> batched = addInputs(builder, model, signature);
+    std::vector<std::vector<ir::Value>> items;
+    for (int64_t item = 0; item < batch.size; ++item)
+    {
+        std::vector<ir::Value> inputs = batched;
+        for (const int index : batch.inputs)
+            inputs[index] = builder.slice(batched[index], 0, item, 1);
+        try
+        {
+            items.push_back(network(builder, inputs));
+        }
+        catch (ir::ValueNeeded& needed)
+        {
+            for (const std::vector<ir::Value>& outputs : items)
+                needed.stillInUse.insert(outputs.begin(), outputs.end());
+            throw;
+        }
+    }
+    return passes::joinItems(builder, items);
+}
 
+Stage buildStage(const Progress& progress, const std::function<std::vector<ir::Value>(ir::Builder&)>& build)
+{
     Stage stage;
     ir::Builder builder(progress.answers);
     std::vector<ir::Value> outputs;
     try
     {
-        outputs = model.build(builder, addInputs(builder, model, signature), outputNames);
-        if (head)
-            outputs = head(builder, signature, outputs);
+        outputs = build(builder);
     }
     catch (const ir::ValueNeeded& needed)
     {
@@ -82,17 +103,33 @@ Stage lower(const Model& model, const Signature& signature, std::vector<std::str
         if (!builder.node(value).is<ir::Constant>())
             builder.replaceWithInput(value, index);
     stage.graph = passes::simplify(std::move(builder).finish(std::move(outputs)));
-
-    if (const passes::Batch batch = batchOf(model, signature); !batch.inputs.empty())
-    {
-        if (stage.question)
-            fail(ErrorCode::Unsupported,
-                 "a batch is not supported for this model, since its sizes depend on the value of '{}'; run one item "
-                 "at a time",
-                 stage.question->name);
-        stage.graph = passes::addBatch(stage.graph, batch);
-    }
     return stage;
+}
+
+} // namespace
+
+Stage lower(const Model& model, const Signature& signature, std::vector<std::string> outputNames, const Head& head,
+            const Progress& progress)
+{
+    if (outputNames.empty())
+        for (const TensorInfo& output : model.info().outputs)
+            outputNames.push_back(output.name);
+    const Network network = [&](ir::Builder& builder, const std::vector<ir::Value>& inputs) {
+        const std::vector<ir::Value> outputs = model.build(builder, inputs, outputNames);
+        return head ? head(builder, signature, outputs) : outputs;
+    };
+    const auto addOneItem = [&](ir::Builder& builder) {
+        return network(builder, addInputs(builder, model, signature));
+    };
+
+    const passes::Batch batch = batchOf(model, signature);
+    if (batch.inputs.empty())
+        return buildStage(progress, addOneItem);
+    if (progress.answers.empty())
+        if (const Stage whole = buildStage(progress, addOneItem); !whole.question)
+            return {passes::addBatch(whole.graph, batch), std::nullopt};
+    return buildStage(progress,
+                      [&](ir::Builder& builder) { return addEachItem(builder, model, signature, batch, network); });
 }
 
 } // namespace xmclrt::exec

@@ -1,6 +1,6 @@
 #include "passes/batch.hpp"
 
-#include "ir/builder.hpp"
+#include "ir/fail.hpp"
 
 #include <algorithm>
 
@@ -214,6 +214,29 @@ private:
 Graph addBatch(const Graph& graph, const Batch& batch)
 {
     return Batcher(graph, batch).run();
+}
+
+std::vector<Value> joinItems(Builder& builder, const std::vector<std::vector<Value>>& items)
+{
+    std::vector<Value> joined;
+    for (std::size_t output = 0; output < items[0].size(); ++output)
+    {
+        const Shape& shape = builder.shapeOf(items[0][output]);
+        Shape oneItem = shape;
+        oneItem.insert(oneItem.begin(), startsWithOne(shape) ? 0 : 1, 1);
+        std::vector<Value> parts;
+        for (const std::vector<Value>& item : items)
+        {
+            if (builder.shapeOf(item[output]) != shape)
+                fail(ErrorCode::Unsupported,
+                     "a batch is not supported where the items' outputs differ in shape, as {} and {} do in output {}; "
+                     "run one item at a time",
+                     toString(shape), toString(builder.shapeOf(item[output])), output);
+            parts.push_back(builder.reshape(item[output], oneItem));
+        }
+        joined.push_back(builder.concat(parts, 0));
+    }
+    return joined;
 }
 
 } // namespace xmclrt::passes

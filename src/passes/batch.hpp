@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/graph.hpp"
+#include "ir/builder.hpp"
 
 #include <set>
 
@@ -16,5 +16,8 @@ struct Batch
 /// A graph that does `batch.size` runs of `graph` at once. An output whose first size is 1 has the batch there, and any
 /// other gets a new first axis.
 ir::Graph addBatch(const ir::Graph& graph, const Batch& batch);
+
+/// Joins the outputs of separate runs as addBatch would have. Throws if their shapes differ.
+std::vector<ir::Value> joinItems(ir::Builder& builder, const std::vector<std::vector<ir::Value>>& items);
 
 } // namespace xmclrt::passes

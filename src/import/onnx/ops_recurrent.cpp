@@ -2,6 +2,7 @@
 #include "import/onnx/gate_activations.hpp"
 #include "import/onnx/operators.hpp"
 #include "import/operands.hpp"
+#include "import/quantization.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -47,22 +48,25 @@ struct Kind
 class Layer
 {
 public:
-    Layer(Node& node, Kind kind)
+    /// The weights are [directions, gates * size, features], and the same with `size` for the features.
+    Layer(Node& node, Kind kind, const Expr& weights, const Expr& recurrentWeights)
         : node_(node), kind_(std::move(kind)), isBatchFirst_(node.opset() >= 14 && node.flag("layout")),
           reversals_(node.choice<std::vector<bool>>(
               "direction", {{"forward", {false}}, {"reverse", {true}}, {"bidirectional", {false, true}}})),
-          dtype_(node.input(0).dtype()), x_(node.input(0))
+          dtype_(node.input(0).dtype()), x_(node.input(0)), weights_(weights), recurrentWeights_(recurrentWeights)
     {
         requireRank(x_, 3);
-        requireRank(node.input(2), 3);
+        requireRank(recurrentWeights, 3);
         if (!isFloat(dtype_))
             fail(ErrorCode::BadModel, "the input must hold floats, not {}", toString(dtype_));
         x_ = widened(swapUnlessBatchFirst(x_));
-        size_ = node.integer("hidden_size", node.input(2).shape()[2]);
+        size_ = node.integer("hidden_size", recurrentWeights.shape()[2]);
         requireExtents("hidden_size", {size_}, 1);
         if (const std::optional<Expr> lengths = readLengths())
             isActive_ = counting(steps(), lengths->dtype()) < *lengths;
     }
+
+    Layer(Node& node, Kind kind) : Layer(node, std::move(kind), node.input(1), node.input(2)) {}
 
     /// Returns the hidden states of all steps, and then each given part of the last state. The input at
     /// `extrasIndex`, if the node has it, holds `extraCount` vectors for each direction.
@@ -111,7 +115,7 @@ private:
 
     Expr shapedInput(int index, const Shape& shape)
     {
-        const Expr x = node_.input(index);
+        const Expr x = index == 1 ? weights_ : index == 2 ? recurrentWeights_ : node_.input(index);
         if (x.shape() != shape)
             fail(ErrorCode::BadModel, "input {} must have the shape {}, not {}", index, toString(shape),
                  toString(x.shape()));
@@ -232,6 +236,8 @@ private:
     DType dtype_;
     /// [batch, steps, features]
     Expr x_;
+    Expr weights_;
+    Expr recurrentWeights_;
     int64_t size_ = 0;
     /// [batch, steps, 1, 1]: whether an item has a step. Empty if all items have all steps.
     std::optional<Expr> isActive_;
@@ -279,7 +285,7 @@ Outputs gatedRecurrentUnit(Node& node)
         .run();
 }
 
-Outputs longShortTermMemory(Node& node)
+Outputs lstmWith(Node& node, const Expr& weights, const Expr& recurrentWeights)
 {
     enum Gate
     {
@@ -299,7 +305,28 @@ Outputs longShortTermMemory(Node& node)
         const Expr memory = kept * before + admitted * unit.activate(1, unit.sum(Candidate));
         return Exprs{open(Output, memory) * unit.activations[2](memory), memory};
     };
-    return Layer(node, {4, 2, {"Sigmoid", "Tanh", "Tanh"}, advance}).run(7, 3);
+    return Layer(node, {4, 2, {"Sigmoid", "Tanh", "Tanh"}, advance}, weights, recurrentWeights).run(7, 3);
+}
+
+Outputs longShortTermMemory(Node& node)
+{
+    return lstmWith(node, node.input(1), node.input(2));
+}
+
+/// Its weights are transposed, with a scale for each direction or each column. The state is not quantised.
+Outputs lstmWithQuantizedWeights(Node& node)
+{
+    const auto dequantized = [&](int index, int scaleIndex) {
+        const Expr stored = node.input(index);
+        requireRank(stored, 3);
+        const auto shaped = [&](const Expr& parameter) {
+            return parameter.reshape({stored.shape()[0], 1, parameter.rank() == 2 ? stored.shape()[2] : 1});
+        };
+        return Quantization{shaped(node.input(scaleIndex)), shaped(node.input(scaleIndex + 1))}
+            .dequantize(stored)
+            .transpose({0, 2, 1});
+    };
+    return lstmWith(node, dequantized(1, 8), dequantized(2, 10));
 }
 
 } // namespace
@@ -310,6 +337,7 @@ OperatorTable recurrentOperators()
         {"GRU", {7, gatedRecurrentUnit}},
         {"LSTM", {7, longShortTermMemory}},
         {"RNN", {7, simpleRecurrence}},
+        {"com.microsoft.DynamicQuantizeLSTM", {1, lstmWithQuantizedWeights}},
     };
 }
 
