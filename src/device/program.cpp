@@ -8,23 +8,11 @@
 #include "ir/fail.hpp"
 #include "ir/files.hpp"
 
+#include <algorithm>
+#include <mutex>
+
 namespace xmclrt {
 namespace {
-
-std::vector<ParameterKind> kindsOf(const std::vector<LaunchArgument>& arguments)
-{
-    std::vector<ParameterKind> kinds;
-    for (const LaunchArgument& argument : arguments)
-    {
-        if (std::holds_alternative<DeviceTensor>(argument))
-            kinds.insert(kinds.end(), {ParameterKind::Buffer, ParameterKind::Value, ParameterKind::Value});
-        else if (std::holds_alternative<cl_mem>(argument))
-            kinds.push_back(ParameterKind::Buffer);
-        else
-            kinds.push_back(std::holds_alternative<LocalArray>(argument) ? ParameterKind::Local : ParameterKind::Value);
-    }
-    return kinds;
-}
 
 cl_uint setArgument(cl_kernel kernel, cl_uint position, const DeviceTensor& array)
 {
@@ -95,8 +83,6 @@ struct Kernel::State
     std::string name;
     /// Held from setting the arguments to the launch.
     std::mutex mutex{};
-    /// What the kernel is known to take.
-    std::optional<std::vector<ParameterKind>> checkedKinds{};
 };
 
 Kernel::Kernel(Program program, const std::string& name)
@@ -117,13 +103,11 @@ Future Kernel::launch(const Queue& queue, const Range& global, const Range& loca
              state_->name);
     checkRanges(global, local);
     checkMemory(arguments, *queue.context());
+    const auto isArray = [](const LaunchArgument& argument) { return std::holds_alternative<DeviceTensor>(argument); };
+    checkParameterCount(handle(), state_->name,
+                        arguments.size() + 2 * std::count_if(arguments.begin(), arguments.end(), isArray));
     const auto enqueue = [&](Commands& commands) {
         const std::lock_guard lock(state_->mutex);
-        if (std::vector<ParameterKind> kinds = kindsOf(arguments); kinds != state_->checkedKinds)
-        {
-            checkParameters(handle(), state_->name, kinds);
-            state_->checkedKinds = std::move(kinds);
-        }
         cl_uint position = 0;
         for (const LaunchArgument& argument : arguments)
             position = std::visit([&](const auto& value) { return setArgument(handle(), position, value); }, argument);

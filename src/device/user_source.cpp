@@ -42,27 +42,8 @@ std::string flagsFor(const Device& device, const CompilerOptions& options)
     const std::string dotted = fmt::format("{}.{}", version / 100, version % 100 / 10);
     if (!compilesVersion(device, version))
         fail(ErrorCode::Unsupported, "OpenCL C {} is not supported by {}", dotted, device.name);
-    return fmt::format("-cl-std=CL{} -cl-kernel-arg-info{}{}", dotted, options.fastMath ? " -cl-fast-relaxed-math" : "",
+    return fmt::format("-cl-std=CL{}{}{}", dotted, options.fastMath ? " -cl-fast-relaxed-math" : "",
                        options.optimizes ? "" : " -cl-opt-disable");
-}
-
-const char* describe(ParameterKind kind)
-{
-    if (kind == ParameterKind::Buffer)
-        return "a buffer";
-    return kind == ParameterKind::Value ? "a value" : "a local array";
-}
-
-/// Nothing for a program that was built without the kinds of its parameters.
-std::optional<ParameterKind> declaredKind(cl_kernel kernel, cl_uint position)
-{
-    cl_kernel_arg_address_qualifier space = 0;
-    if (clGetKernelArgInfo(kernel, position, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr) !=
-        CL_SUCCESS)
-        return std::nullopt;
-    if (space == CL_KERNEL_ARG_ADDRESS_LOCAL)
-        return ParameterKind::Local;
-    return space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? ParameterKind::Value : ParameterKind::Buffer;
 }
 
 } // namespace
@@ -72,22 +53,19 @@ cl_program buildUserSource(Context& context, std::string_view source, const Comp
     constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
     if (source.substr(0, byteOrderMark.size()) == byteOrderMark)
         source.remove_prefix(byteOrderMark.size());
-    // The log's line numbers are the user's own.
-    return context.program(fmt::format("{}#line 1\n{}", kernelFiles().at("user/arrays.cl"), source),
+    // Not every driver's log follows #line, so a source that has no use for the definitions goes without.
+    const bool takesArrays = source.find("XMCL_") != std::string_view::npos;
+    return context.program(takesArrays ? fmt::format("{}#line 1\n{}", kernelFiles().at("user/arrays.cl"), source)
+                                       : std::string(source),
                            flagsFor(context.device(), options));
 }
 
-void checkParameters(cl_kernel kernel, const std::string& name, const std::vector<ParameterKind>& kinds)
+void checkParameterCount(cl_kernel kernel, const std::string& name, std::size_t given)
 {
     const auto count = property<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
-    if (count != kinds.size())
+    if (count != given)
         fail(ErrorCode::InvalidArgument,
-             "the kernel '{}' has {} parameters, but was given {}; an XMCL_ARRAY counts as three", name, count,
-             kinds.size());
-    for (cl_uint position = 0; position < count; ++position)
-        if (const auto declared = declaredKind(kernel, position); declared && declared != kinds[position])
-            fail(ErrorCode::InvalidArgument, "parameter {} of the kernel '{}' is {}, but was given {}", position, name,
-                 describe(*declared), describe(kinds[position]));
+             "the kernel '{}' has {} parameters, but was given {}; an XMCL_ARRAY counts as three", name, count, given);
 }
 
 } // namespace xmclrt

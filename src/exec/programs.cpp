@@ -26,18 +26,14 @@ KernelHandle makeKernel(Context& context, const std::string& source)
 
 KernelHandle makeCustomKernel(Context& context, const kernels::Launch& launch, const std::string& nodeName)
 {
-    std::vector<ParameterKind> kinds;
+    std::size_t parameters = 0;
     for (const kernels::KernelArgument& argument : launch.arguments)
-    {
-        if (std::holds_alternative<kernels::StorageArgument>(argument))
-            kinds.push_back(ParameterKind::Buffer);
-        kinds.push_back(std::holds_alternative<LocalArray>(argument) ? ParameterKind::Local : ParameterKind::Value);
-    }
+        parameters += std::holds_alternative<kernels::StorageArgument>(argument) ? 2 : 1;
     const ir::CustomKernel& custom = *launch.custom;
     return withSubject(fmt::format("node '{}'", nodeName), [&] {
         checkRanges(custom.launch.global, custom.launch.local);
         KernelHandle kernel = createKernel(buildUserSource(context, custom.source, custom.options), custom.name);
-        checkParameters(kernel.get(), custom.name, kinds);
+        checkParameterCount(kernel.get(), custom.name, parameters);
         return kernel;
     });
 }
