@@ -96,7 +96,8 @@ void addRunCommand(CLI::App& app, RunOptions& options)
     CLI::App& run = *app.add_subcommand("run", "Run a model on videos, images, cameras or streams");
     addModel(run, options.model);
     run.add_option("source", options.sources, "A video, an image, a camera's index or a stream's URL")->required();
-    run.add_option("--preset", options.preset, "The model's family, such as yolox or yunet; a .xmcl file may hold it");
+    run.add_option("--preset", options.preset,
+                   "The model's family, such as yolox, or a JSON file; a .xmcl file may hold it");
     run.add_option("--frames", options.frames, "Stop each source after this many frames")
         ->check(CLI::Range(1, std::numeric_limits<int>::max()));
     run.add_option("--json", options.json, "Write a line of JSON for each frame to this file");

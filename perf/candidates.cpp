@@ -29,8 +29,9 @@ public:
             type.shape.at(0) = batch;
             signature.push_back(exec::tensorSignature(input, type, {}));
             bindings_.inputs.push_back(randomTensor(type));
+            bindings_.inputs.resize(signature.size() * exec::partsPerInput);
         }
-        const ir::Graph graph = exec::lower(model, signature, {}, {}, {}).graph;
+        const ir::Graph graph = exec::lower(model, signature, {}, {}).graph;
         for (const ir::Value output : graph.outputs)
             bindings_.outputs.push_back(randomTensor(graph[output].type));
         schedule_ = passes::makeSchedule(graph, target_);

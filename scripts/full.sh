@@ -23,6 +23,12 @@ refuse_libraries() {
     fi
 }
 
+# Usage: require_passes LOG COMMAND... Runs GoogleTest, and fails if any test skips or none passes.
+require_passes() {
+    "${@:2}" | tee "$1"
+    ! grep --quiet --fixed-strings '[  SKIPPED ]' "$1" && grep --quiet --fixed-strings '[       OK ]' "$1"
+}
+
 # Usage: install_from_conda_forge FOLDER PACKAGE...
 install_from_conda_forge() {
     local record=$1/xmcl-packages.txt packages=${*:2}
@@ -49,6 +55,8 @@ test_on_conda_driver() (
         export LD_LIBRARY_PATH=$prefix/$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     done
     "$build/bin/xmcl" devices
+    # Only these drivers have fine-grain system SVM, so a skip must not pass here.
+    require_passes "$prefix/svm.txt" "$build/bin/opencv_test_xmcl" --gtest_filter='*Xmcl_SharedMemory.*/3'
     run_tests "$build" "$command_tests" "$network_tests"
 )
 
@@ -79,12 +87,6 @@ step_pocl() {
 
 step_intel() {
     test_on_conda_driver intel-opencl-rt lib lib/intel-ocl-cpu
-}
-
-# Usage: require_passes LOG COMMAND... Runs GoogleTest, and fails if any test skips or none passes.
-require_passes() {
-    "${@:2}" | tee "$1"
-    ! grep --quiet --fixed-strings '[  SKIPPED ]' "$1" && grep --quiet --fixed-strings '[       OK ]' "$1"
 }
 
 step_opencv_svm() {

@@ -21,7 +21,7 @@ fetch_opencv() (
     fi
     rm -rf "$work"
     mkdir -p "$work/lists/partial" "$work/sources"
-    cd "$work"
+    cd "$work" || exit
     echo "$sources" >sources/debian.list
     local options=(-o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$work/sources"
         -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work")

@@ -27,7 +27,8 @@ spare_second_builds
 # Oclgrind takes the portable GPU kernels, on one core, while the driver compiles its own on the other.
 (
     run_under_oclgrind xmcl_test_runtime '*PortableGpu*'
-    run_under_oclgrind opencv_test_xmcl '*ClassifierScores*:*DetectorHead.decodes*:*ImageChannels*:*ImageFit*'
+    run_under_oclgrind opencv_test_xmcl \
+        '*ClassifierScores*:*DetectorHead.decodes*:*ImageChannels*:*ImageFit*:*Crops*:*Segmenter*:*instance_masks'
 ) >"$build/oclgrind.log" 2>&1 &
 status=0
 GTEST_FILTER='-*PortableGpu*' run_tests "$build" "$root/test" || status=$?

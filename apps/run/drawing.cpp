@@ -63,4 +63,13 @@ void drawClassification(cv::Mat& frame, const cv::xmcl::Classification& guess, c
     drawCaption(frame, {0, rank * captionHeight(frame)}, label, guess.score, guess.classId);
 }
 
+void drawSegments(cv::Mat& frame, const cv::Mat_<ushort>& classIds)
+{
+    frame.forEach<cv::Vec3b>([&](cv::Vec3b& pixel, const int* position) {
+        const int classId = classIds(position);
+        for (int channel = 0; channel < 3 && classId != 0; ++channel)
+            pixel[channel] = static_cast<uchar>((pixel[channel] + colourOf(classId)[channel]) / 2);
+    });
+}
+
 } // namespace xmcl_command

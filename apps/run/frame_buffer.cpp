@@ -4,7 +4,9 @@
 
 namespace xmcl_command {
 
-FrameBuffer::FrameBuffer(bool isDrawnOn) : isShared_(!isDrawnOn && !cv::xmcl::getCurrentDevice().sharesHostMemory) {}
+FrameBuffer::FrameBuffer(bool staysOnHost) : isShared_(!staysOnHost && !cv::xmcl::getCurrentDevice().sharesHostMemory)
+{
+}
 
 bool FrameBuffer::read(Source& source)
 {

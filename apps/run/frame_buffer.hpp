@@ -8,14 +8,14 @@ namespace xmcl_command {
 class FrameBuffer
 {
 public:
-    /// A separate device reads shared memory faster than an upload. A frame that is drawn on has to stay on the host.
-    explicit FrameBuffer(bool isDrawnOn);
+    /// A separate device reads shared memory faster than an upload.
+    explicit FrameBuffer(bool staysOnHost);
 
     /// Returns false at the end.
     bool read(Source& source);
 
     cv::_InputArray forDevice() const { return isShared_ ? cv::_InputArray(shared_) : cv::_InputArray(onHost_); }
-    /// Only if it is drawn on.
+    /// Only if it stays there.
     cv::Mat& onHost() { return onHost_; }
 
 private:

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <utility>
+
 namespace xmcl_command {
 
 using namespace std::chrono_literals;
@@ -13,19 +15,16 @@ Progress::~Progress()
     clearLine();
 }
 
-void Progress::beginSource(const std::string& name, int64_t expectedFrames)
+void Progress::beginSource()
 {
-    if (frames_ == 0)
+    if (!std::exchange(hasBegun_, true))
         fmt::print(stderr, "Preparing the model. Its first run on a device compiles kernels.\n");
-    source_ = name;
-    expectedFrames_ = expectedFrames;
-    sourceFrames_ = 0;
 }
 
-void Progress::countFrame(Clock::duration inModel)
+void Progress::countFrame(OfSource& source, Clock::duration inModel)
 {
     endOfLatestFrame_ = Clock::now();
-    ++sourceFrames_;
+    ++source.frames;
     if (++frames_ == 1)
     {
         endOfFirstFrame_ = lastReport_ = endOfLatestFrame_;
@@ -39,27 +38,34 @@ void Progress::countFrame(Clock::duration inModel)
         return;
     lastReport_ = endOfLatestFrame_;
     clearLine();
-    fmt::print(stderr, "{}: frame {}{}, {:.1f} fps{}", source_, sourceFrames_,
-               expectedFrames_ > 0 ? fmt::format(" of {}", expectedFrames_) : "",
+    fmt::print(stderr, "{}: frame {}{}, {:.1f} fps{}", source.name, source.frames,
+               source.expectedFrames > 0 ? fmt::format(" of {}", source.expectedFrames) : "",
                framesPerSecond(endOfLatestFrame_ - endOfFirstFrame_), onTerminal ? "" : "\n");
     lineIsOpen_ = onTerminal;
 }
 
-void Progress::noteEndOfSource()
+void Progress::noteEndOfSource(const OfSource& source)
 {
-    if (sourceFrames_ >= expectedFrames_)
-        return;
-    clearLine();
-    fmt::print(stderr, "Warning: '{}' ended after {} of {} frames. It may be cut short.\n", source_, sourceFrames_,
-               expectedFrames_);
+    if (source.frames < source.expectedFrames)
+        warn(fmt::format("'{}' ended after {} of {} frames. It may be cut short.", source.name, source.frames,
+                         source.expectedFrames));
 }
 
-void Progress::summarise()
+void Progress::warn(const std::string& message)
+{
+    clearLine();
+    fmt::print(stderr, "Warning: {}\n", message);
+}
+
+void Progress::summarise(bool sourcesTookTurns)
 {
     clearLine();
     if (frames_ > 1)
-        fmt::print(stderr, "{} frames at {:.1f} frames per second ({:.1f} fps without reading and writing).\n", frames_,
-                   framesPerSecond(endOfLatestFrame_ - endOfFirstFrame_), framesPerSecond(inModel_));
+        fmt::print(stderr, "{} frames at {:.1f} frames per second{}.\n", frames_,
+                   framesPerSecond(endOfLatestFrame_ - endOfFirstFrame_),
+                   sourcesTookTurns
+                       ? fmt::format(" ({:.1f} fps without reading and writing)", framesPerSecond(inModel_))
+                       : "");
 }
 
 double Progress::framesPerSecond(Clock::duration time) const

@@ -12,23 +12,30 @@ class Progress
 public:
     using Clock = std::chrono::steady_clock;
 
+    struct OfSource
+    {
+        std::string name;
+        /// Zero if unknown.
+        int64_t expectedFrames = 0;
+        int64_t frames = 0;
+    };
+
     /// Leaves the terminal's line empty for an error message.
     ~Progress();
 
-    /// `expectedFrames` is zero if unknown.
-    void beginSource(const std::string& name, int64_t expectedFrames);
-    void countFrame(Clock::duration inModel);
+    void beginSource();
+    void countFrame(OfSource& source, Clock::duration inModel);
     /// Warns if the source gave fewer frames than expected.
-    void noteEndOfSource();
-    void summarise();
+    void noteEndOfSource(const OfSource& source);
+    void warn(const std::string& message);
+    /// The time in the model says nothing where sources overlapped.
+    void summarise(bool sourcesTookTurns);
 
 private:
     double framesPerSecond(Clock::duration time) const;
     void clearLine();
 
-    std::string source_;
-    int64_t expectedFrames_ = 0;
-    int64_t sourceFrames_ = 0;
+    bool hasBegun_ = false;
     int64_t frames_ = 0;
     bool lineIsOpen_ = false;
     /// The first frame compiles the kernels, so rates count from its end.

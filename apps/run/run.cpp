@@ -13,8 +13,11 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/xmcl.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <future>
+#include <mutex>
 
 namespace xmcl_command {
 namespace {
@@ -44,27 +47,34 @@ void protectOutputsFromSignals()
 void checkOutputPaths(const RunOptions& options)
 {
     constexpr std::string_view fileScheme = "file://";
-    std::vector<std::string> inputs{options.model, options.labels};
+    std::vector<std::string> inputs{options.model, options.labels, options.preset};
     for (const std::string& source : options.sources)
         inputs.push_back(source.rfind(fileScheme, 0) == 0 ? source.substr(fileScheme.size()) : source);
     checkOutputFiles({options.json == JsonLines::standardOutput ? "" : options.json, options.video}, inputs);
 }
 
+/// A camera or a stream may never end, so each needs a thread. Files share some.
+size_t threadsFor(const std::vector<std::string>& sources)
+{
+    constexpr size_t mostOpenFiles = 32;
+    const size_t files = std::count_if(sources.begin(), sources.end(), Source::isFile);
+    return sources.size() - files + std::min(files, mostOpenFiles);
+}
+
 class Pipeline
 {
 public:
-    /// Opens every input, and changes no file.
-    explicit Pipeline(const RunOptions& options) : frameLimit_(options.frames), task_(Task::create(options))
+    /// Changes no file.
+    explicit Pipeline(const RunOptions& options)
+        : sources_(options.sources), frameLimit_(options.frames), task_(Task::create(options))
     {
         checkOutputPaths(options);
         if (!options.json.empty())
             json_.emplace(options.json);
         if (!options.video.empty())
             video_.emplace(options.video);
-        for (const std::string& name : options.sources)
-            sources_.emplace_back(name);
 
-        const bool oneFrame = sources_.size() == 1 && (sources_[0].isImage() || frameLimit_ == 1);
+        const bool oneFrame = sources_.size() == 1 && (Source::isImage(sources_[0]) || frameLimit_ == 1);
         if (video_ && video_->isImage() && !oneFrame)
             throw std::runtime_error(
                 fmt::format("'{}' is an image and holds one frame; name a video, or give one source and --frames 1",
@@ -73,60 +83,118 @@ public:
 
     void run()
     {
-        for (size_t index = 0; index < sources_.size() && !interrupted; ++index)
-            runSource(index);
+        // One video cannot take the frames of several sources at once.
+        if (sources_.size() == 1 || video_)
+            runSources();
+        else
+            runSourcesAtOnce();
         if (video_)
             video_->close();
-        progress_.summarise();
+        progress_.summarise(!scheduler_);
+        if (unreadable_ > 0)
+            throw std::runtime_error(fmt::format("{} of {} sources could not be read", unreadable_, sources_.size()));
     }
 
 private:
+    bool goesOn() const { return !interrupted && !hasFailed_; }
+
+    void runSourcesAtOnce()
+    {
+        scheduler_ = cv::xmcl::Scheduler::create();
+        scheduledTask_ = task_->addTo(*scheduler_);
+        std::vector<std::future<void>> threads(threadsFor(sources_));
+        for (std::future<void>& thread : threads)
+            thread = std::async(std::launch::async, [this] { runSources(); });
+        for (std::future<void>& thread : threads)
+            thread.get();
+    }
+
+    /// Takes the sources that no other thread has taken.
+    void runSources()
+    {
+        for (size_t index = nextSource_++; index < sources_.size() && goesOn(); index = nextSource_++)
+        {
+            try
+            {
+                runSource(index);
+            }
+            catch (const UnreadableSource& error)
+            {
+                if (sources_.size() == 1)
+                    throw;
+                const std::lock_guard lock(outputMutex_);
+                progress_.warn(error.what());
+                ++unreadable_;
+            }
+            catch (...)
+            {
+                hasFailed_ = true;
+                throw;
+            }
+        }
+    }
+
     void runSource(size_t index)
     {
-        Source& source = sources_[index];
+        Source source(sources_[index]);
         const int declared = source.declaredFrames();
-        progress_.beginSource(source.name(), frameLimit_ > 0 ? std::min(frameLimit_, declared) : declared);
-        FrameBuffer frame(video_.has_value());
-        for (int64_t number = 0; !interrupted && (frameLimit_ == 0 || number < frameLimit_); ++number)
+        Progress::OfSource count{sources_[index], frameLimit_ > 0 ? std::min(frameLimit_, declared) : declared};
+        FrameBuffer frame(video_ || scheduler_);
+        Answers answers;
+        std::unique_lock lock(outputMutex_);
+        progress_.beginSource();
+        while (goesOn() && (frameLimit_ == 0 || count.frames < frameLimit_))
         {
-            if (!frame.read(source))
-            {
-                progress_.noteEndOfSource();
-                break;
-            }
+            lock.unlock();
+            const bool hasFrame = frame.read(source);
             const auto start = Progress::Clock::now();
-            task_->process(frame.forDevice());
+            if (hasFrame)
+                process(index, frame.forDevice(), answers);
             const auto inModel = Progress::Clock::now() - start;
+            lock.lock();
+            if (!hasFrame)
+                return progress_.noteEndOfSource(count);
+
             // Until now Ctrl-C may end a long compilation at once, because no output exists.
-            if (index == 0 && number == 0)
-                protectOutputsFromSignals();
-            write(index, number, frame.onHost());
-            progress_.countFrame(inModel);
+            std::call_once(signalsAreCaught_, protectOutputsFromSignals);
+            if (video_)
+            {
+                task_->draw(answers, frame.onHost());
+                video_->write(frame.onHost(), source.framesPerSecond());
+            }
+            if (json_)
+            {
+                nlohmann::ordered_json record = {{"source", index}, {"frame", count.frames}};
+                task_->describe(answers, record);
+                json_->write(record);
+            }
+            progress_.countFrame(count, inModel);
         }
-        source.close();
     }
 
-    void write(size_t sourceIndex, int64_t frameNumber, cv::Mat& frame)
+    void process(size_t sourceIndex, cv::InputArray frame, Answers& answers) const
     {
-        if (video_)
-        {
-            task_->draw(frame);
-            video_->write(frame, sources_[sourceIndex].framesPerSecond());
-        }
-        if (json_)
-        {
-            nlohmann::ordered_json record = {{"source", sourceIndex}, {"frame", frameNumber}};
-            task_->describe(record);
-            json_->write(record);
-        }
+        if (scheduler_)
+            task_->collect(*scheduler_->submit(scheduledTask_, static_cast<int64_t>(sourceIndex), frame), answers);
+        else
+            task_->process(frame, answers);
     }
 
+    std::vector<std::string> sources_;
     int frameLimit_;
     std::unique_ptr<Task> task_;
-    std::vector<Source> sources_;
+    cv::Ptr<cv::xmcl::Scheduler> scheduler_;
+    int scheduledTask_ = 0;
+    std::atomic<size_t> nextSource_ = 0;
+    std::atomic<bool> hasFailed_ = false;
+    std::once_flag signalsAreCaught_;
+
+    /// Guards the members below.
+    std::mutex outputMutex_;
     std::optional<JsonLines> json_;
     std::optional<VideoFile> video_;
     Progress progress_;
+    size_t unreadable_ = 0;
 };
 
 } // namespace

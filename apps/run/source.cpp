@@ -11,7 +11,6 @@
 #include <filesystem>
 #include <optional>
 #include <regex>
-#include <stdexcept>
 
 namespace xmcl_command {
 namespace {
@@ -61,49 +60,59 @@ const char* whyUnreadable(const std::string& name)
 
 } // namespace
 
-Source::Source(std::string name) : name_(std::move(name))
+Source::Source(const std::string& name)
 {
-    const bool isFile = std::filesystem::is_regular_file(name_);
-    isImage_ = isFile && cv::haveImageReader(name_);
-    open();
-    // A file can be opened again when its turn comes, so thousands of them need not stay open.
-    if (isFile)
-        close();
+    std::string reason;
+    try
+    {
+        open(name);
+        if (!firstFrame_.empty())
+            return;
+        reason = whyUnreadable(name);
+    }
+    catch (const std::filesystem::filesystem_error& error)
+    {
+        reason = error.code().message();
+    }
+    catch (const cv::Exception& error)
+    {
+        reason = error.err;
+    }
+    throw UnreadableSource(fmt::format("cannot read the source '{}': {}", name, reason));
 }
 
-void Source::open()
+void Source::open(const std::string& name)
 {
-    if (isImage_)
+    if (isImage(name))
     {
-        firstFrame_ = cv::imread(name_);
+        firstFrame_ = cv::imread(name);
         declaredFrames_ = 1;
     }
-    else if (openCapture(capture_, name_))
+    else if (openCapture(capture_, name))
     {
         capture_.read(firstFrame_);
         framesPerSecond_ = std::max(0.0, capture_.get(cv::CAP_PROP_FPS));
         declaredFrames_ = static_cast<int>(std::clamp<double>(capture_.get(cv::CAP_PROP_FRAME_COUNT), 0, INT_MAX));
     }
-    if (firstFrame_.empty())
-        throw std::runtime_error(fmt::format("cannot read the source '{}': {}", name_, whyUnreadable(name_)));
-    isOpen_ = true;
+}
+
+bool Source::isFile(const std::string& name)
+{
+    std::error_code reportedWhenOpened;
+    return std::filesystem::is_regular_file(name, reportedWhenOpened);
+}
+
+bool Source::isImage(const std::string& name)
+{
+    return isFile(name) && cv::haveImageReader(name);
 }
 
 bool Source::read(cv::Mat& frame)
 {
-    if (!isOpen_)
-        open();
     if (firstFrame_.empty())
         return capture_.read(frame);
     frame = std::move(firstFrame_);
     return true;
-}
-
-void Source::close()
-{
-    capture_.release();
-    firstFrame_.release();
-    isOpen_ = false;
 }
 
 } // namespace xmcl_command

@@ -54,12 +54,20 @@ public:
         detector_ = cv::xmcl::Detector::create(model, params);
     }
 
-    void process(cv::InputArray frame) override { detector_->detect(frame, found_); }
+    void process(cv::InputArray frame, Answers& answers) const override
+    {
+        detector_->detect(frame, answers.detections);
+    }
+    int addTo(cv::xmcl::Scheduler& scheduler) const override { return scheduler.add(detector_); }
+    void collect(const cv::xmcl::FrameFuture& future, Answers& answers) const override
+    {
+        answers.detections = future.getDetections();
+    }
 
-    void describe(ordered_json& record) const override
+    void describe(const Answers& answers, ordered_json& record) const override
     {
         ordered_json& detections = record["detections"] = ordered_json::array();
-        for (const cv::xmcl::Detection& detection : found_)
+        for (const cv::xmcl::Detection& detection : answers.detections)
         {
             ordered_json entry = {{"box", toJson(detection.box)},
                                   {"score", roundedScore(detection.score)},
@@ -71,16 +79,15 @@ public:
         }
     }
 
-    void draw(cv::Mat& frame) const override
+    void draw(const Answers& answers, cv::Mat& frame) const override
     {
         // The best come last, so that nothing covers them.
-        for (auto detection = found_.rbegin(); detection != found_.rend(); ++detection)
+        for (auto detection = answers.detections.rbegin(); detection != answers.detections.rend(); ++detection)
             drawDetection(frame, *detection, detector_->getLabel(detection->classId));
     }
 
 private:
     cv::Ptr<cv::xmcl::Detector> detector_;
-    std::vector<cv::xmcl::Detection> found_;
 };
 
 class ClassificationTask final : public Task
@@ -88,32 +95,73 @@ class ClassificationTask final : public Task
 public:
     ClassificationTask(const RunOptions& options, const cv::Ptr<cv::xmcl::Model>& model)
     {
-        if (options.score || options.nms)
-            throw UsageError("--score and --nms are for detectors, and this preset classifies");
         const auto params = commonParams<cv::xmcl::ClassifierParams>(options, model);
         classifier_ = cv::xmcl::Classifier::create(model, params);
     }
 
-    void process(cv::InputArray frame) override { classifier_->classify(frame, best_); }
+    void process(cv::InputArray frame, Answers& answers) const override
+    {
+        classifier_->classify(frame, answers.classes);
+    }
+    int addTo(cv::xmcl::Scheduler& scheduler) const override { return scheduler.add(classifier_); }
+    void collect(const cv::xmcl::FrameFuture& future, Answers& answers) const override
+    {
+        answers.classes = future.getClasses();
+    }
 
-    void describe(ordered_json& record) const override
+    void describe(const Answers& answers, ordered_json& record) const override
     {
         ordered_json& classes = record["classes"] = ordered_json::array();
-        for (const cv::xmcl::Classification& guess : best_)
+        for (const cv::xmcl::Classification& guess : answers.classes)
             classes.push_back({{"class", guess.classId},
                                {"score", roundedScore(guess.score)},
                                {"label", classifier_->getLabel(guess.classId)}});
     }
 
-    void draw(cv::Mat& frame) const override
+    void draw(const Answers& answers, cv::Mat& frame) const override
     {
-        for (size_t rank = 0; rank < best_.size(); ++rank)
-            drawClassification(frame, best_[rank], classifier_->getLabel(best_[rank].classId), static_cast<int>(rank));
+        for (size_t rank = 0; rank < answers.classes.size(); ++rank)
+            drawClassification(frame, answers.classes[rank], classifier_->getLabel(answers.classes[rank].classId),
+                               static_cast<int>(rank));
     }
 
 private:
     cv::Ptr<cv::xmcl::Classifier> classifier_;
-    std::vector<cv::xmcl::Classification> best_;
+};
+
+class SegmentationTask final : public Task
+{
+public:
+    SegmentationTask(const RunOptions& options, const cv::Ptr<cv::xmcl::Model>& model)
+    {
+        auto params = commonParams<cv::xmcl::SegmenterParams>(options, model);
+        params.output = cv::xmcl::SEGMENT_CLASS_IDS;
+        segmenter_ = cv::xmcl::Segmenter::create(model, params);
+    }
+
+    void process(cv::InputArray frame, Answers& answers) const override
+    {
+        segmenter_->segment(frame, answers.classIds);
+    }
+    int addTo(cv::xmcl::Scheduler& scheduler) const override { return scheduler.add(segmenter_); }
+    void collect(const cv::xmcl::FrameFuture& future, Answers& answers) const override { future.get(answers.classIds); }
+
+    void describe(const Answers& answers, ordered_json& record) const override
+    {
+        const cv::Mat_<ushort> classIds = answers.classIds;
+        std::vector<int64_t> pixels(*std::max_element(classIds.begin(), classIds.end()) + 1);
+        for (const ushort classId : classIds)
+            ++pixels[classId];
+        for (int classId = 0; classId < static_cast<int>(pixels.size()); ++classId)
+            if (pixels[classId] > 0)
+                record["segments"].push_back(
+                    {{"class", classId}, {"pixels", pixels[classId]}, {"label", segmenter_->getLabel(classId)}});
+    }
+
+    void draw(const Answers& answers, cv::Mat& frame) const override { drawSegments(frame, answers.classIds); }
+
+private:
+    cv::Ptr<cv::xmcl::Segmenter> segmenter_;
 };
 
 } // namespace
@@ -128,7 +176,11 @@ std::unique_ptr<Task> Task::create(const RunOptions& options)
     const cv::xmcl::Task task = options.preset.empty() ? getModelTask(model) : cv::xmcl::getPresetTask(options.preset);
     if (task == cv::xmcl::TASK_DETECTION)
         return std::make_unique<DetectionTask>(options, model);
-    return std::make_unique<ClassificationTask>(options, model);
+    if (options.score || options.nms)
+        throw UsageError("--score and --nms are for detectors, and this preset is not for one");
+    if (task == cv::xmcl::TASK_CLASSIFICATION)
+        return std::make_unique<ClassificationTask>(options, model);
+    return std::make_unique<SegmentationTask>(options, model);
 }
 
 } // namespace xmcl_command

@@ -3,6 +3,8 @@
 #include "xmclrt/context.hpp"
 #include "xmclrt/tensor.hpp"
 
+#include <mutex>
+
 namespace xmclrt {
 
 /// Device memory. Copies share it.
@@ -39,14 +41,21 @@ private:
     std::size_t bytes_ = 0;
 };
 
-/// Buffers for work that repeats. One is handed out again once its last user has dropped it. For one thread at a time.
+/// Buffers for work that repeats. One is handed out again once its last user has dropped it. Any thread may use it.
 class BufferPool
 {
 public:
+    /// With `isShared`, they come from Buffer::shared.
+    explicit BufferPool(bool isShared = false) : isShared_(isShared) {}
+
+    bool isShared() const { return isShared_; }
     /// It may be larger than asked for.
-    Buffer take(const Context& context, std::size_t bytes);
+    Buffer take(const std::shared_ptr<const Context>& context, std::size_t bytes);
 
 private:
+    bool isShared_;
+    std::mutex mutex_;
+    /// The smallest comes first.
     std::vector<Buffer> buffers_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "xmclrt/image.hpp"
 #include "xmclrt/model.hpp"
+#include "xmclrt/preset.hpp"
 #include "xmclrt/queue.hpp"
 #include "xmclrt/workspace.hpp"
 
@@ -18,7 +18,18 @@ enum class Precision
     FP16
 };
 
-using Argument = std::variant<DeviceTensor, Frame>;
+/// A batch of frames that a scheduler has sampled already.
+struct StagedFrames
+{
+    /// Slots x height x width x channels.
+    DeviceTensor slots;
+    /// For each item: its slot as int32, and what that shows of its frame. All three are row-major.
+    DeviceTensor indices;
+    DeviceTensor regions;
+};
+
+/// An input with crops adds a last output: for each crop, the 2x3 matrix from the input's pixels to the frame's.
+using Argument = std::variant<DeviceTensor, Frame, CroppedFrame, StagedFrames>;
 
 /// By input name. For an input that takes a frame, a shape is the frame's height and width.
 using InputShapes = std::map<std::string, Shape>;
@@ -41,7 +52,14 @@ struct GraphOptions
     /// The caller's memory for the weights. Graphs may share it. What input shapes after the first need beyond it is
     /// allocated.
     std::optional<Buffer> weightMemory{};
+    /// The outputs, by name, that become 8-bit images.
+    std::map<std::string, ImageOutput> imageOutputs{};
+    /// Its results take the place of the outputs. The model must have one input, which takes a frame.
+    Task task{};
 };
+
+/// The options of a graph that does a task on frames. Throws unless the model has one input.
+GraphOptions taskOptions(const Model& model, const ImageOptions& image, const Task& task, Precision precision);
 
 /// Given the types of a run's outputs, returns where to write them: row-major, and overlapping no input.
 using OutputProvider = std::function<std::vector<DeviceTensor>(const std::vector<TensorType>&)>;
@@ -84,6 +102,8 @@ public:
     const std::shared_ptr<const Model>& model() const;
     const std::shared_ptr<Context>& context() const;
     const GraphOptions& options() const;
+    /// Those that the options ask for, or else the model's.
+    std::vector<std::string> outputNames() const;
 
     /// These two need a shape only for an input whose own is open. This one allocates and compiles nothing.
     MemoryNeeds memoryNeeds(const InputShapes& shapes = {}) const;

@@ -34,6 +34,8 @@ struct ModelInfo
     std::map<std::string, int> operators;
     /// The operators that xmcl cannot run.
     std::vector<std::string> unsupported;
+    /// What the exporter has noted, such as the names of the classes.
+    std::map<std::string, std::string> metadata{};
 };
 
 struct LoadOptions

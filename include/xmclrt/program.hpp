@@ -48,9 +48,15 @@ public:
     /// An empty `local` leaves the work-group's size to the driver.
     Future launch(const Queue& queue, const Range& global, const Range& local,
                   const std::vector<LaunchArgument>& arguments, Operands operands = {}) const;
+    /// The same on a queue of the program's context, without a future.
+    void enqueue(cl_command_queue queue, const Range& global, const Range& local,
+                 const std::vector<LaunchArgument>& arguments) const;
 
 private:
     struct State;
+
+    void enqueue(Commands& commands, const Range& global, const Range& local,
+                 const std::vector<LaunchArgument>& arguments) const;
 
     Program program_;
     std::shared_ptr<State> state_;

@@ -52,6 +52,8 @@ public:
     /// Makes later work wait for earlier work, and for these.
     void barrier(const std::vector<Future>& futures = {}) const;
     void sync() const;
+    /// Lets go of the operands of work that has ended. Adding work does so too.
+    void releaseEnded() const;
     /// Stands for all that was enqueued so far, and has no device time.
     Future marker(Operands operands = {}) const;
 

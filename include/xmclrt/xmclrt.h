@@ -384,7 +384,7 @@ XMCL_API xmcl_status xmcl_graph_create(xmcl_model* model, xmcl_context* context,
 
 /* A binding keeps its memory alive, and lasts until the next. A tensor without memory only gives the shape. */
 XMCL_API xmcl_status xmcl_graph_bind_input(xmcl_graph* graph, size_t index, const xmcl_tensor* tensor);
-/* An output is row-major. One that is not bound, or is bound to null, gets memory from the graph. */
+/* An output is row-major and overlaps no other tensor. One that is unbound, or null, gets memory from the graph. */
 XMCL_API xmcl_status xmcl_graph_bind_output(xmcl_graph* graph, size_t index, xmcl_memory* memory, size_t offset);
 
 typedef struct xmcl_memory_needs

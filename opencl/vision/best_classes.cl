@@ -1,22 +1,20 @@
-// Writes a count, and then the COUNT best classes with their scores.
+// Writes the COUNT best classes of each item, with their scores. Where too few scores are numbers, a class is -1.
 
-INLINE void compute_tile(PARAMETERS, int tile)
+INLINE void compute_tile(PARAMETERS, int item)
 {
     Entry last = {INFINITY, -1};
-    int count = 0;
-    for (int round = 0; round < COUNT; ++round)
+    for (int place = 0; place < COUNT; ++place)
     {
         Entry own = NO_ENTRY;
         for (int index = OWN_ITEM; index < CLASSES; index += GROUP_SIZE)
         {
-            const Entry entry = {load_one_scores(index * SCORES_STRIDE_0), index};
+            const Entry entry = {load_one_scores(item * SCORES_STRIDE_0 + index * SCORES_STRIDE_1), index};
             if (beats(last, entry) && beats(entry, own))
                 own = entry;
         }
         last = best_of_group(own, scratch);
-        if (OWN_ITEM == 0 && last.index != NO_INDEX)
-            vstore2((float2)(last.index, last.score), ++count, output);
+        if (OWN_ITEM == 0)
+            vstore2(last.index != NO_INDEX ? (float2)(last.index, last.score) : (float2)(-1, 0), item * COUNT + place,
+                    output);
     }
-    if (OWN_ITEM == 0)
-        output[0] = count;
 }

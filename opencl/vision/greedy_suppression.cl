@@ -13,7 +13,9 @@ INLINE float score_of(PARAMETERS, int tile, int anchor);
 // The lower two coordinates, and then the higher two.
 INLINE float4 corners_of(PARAMETERS, int tile, int anchor);
 INLINE bool is_candidate(PARAMETERS, int tile, Entry entry);
-INLINE int class_of(PARAMETERS, int anchor);
+INLINE int class_of(PARAMETERS, int tile, int anchor);
+// A survivor that is not reported still suppresses others.
+INLINE bool is_reported(PARAMETERS, int tile, int anchor);
 // One work-item calls this for each survivor. The best has place 0.
 INLINE void keep(PARAMETERS, int tile, int place, Entry entry, int class_id);
 
@@ -48,7 +50,7 @@ INLINE int suppress_greedily(PARAMETERS, int tile, __global Candidate* candidate
         const Entry entry = {score_of(ARGUMENTS, tile, anchor), anchor};
         if (!is_candidate(ARGUMENTS, tile, entry))
             continue;
-        const Candidate candidate = {anchor, class_of(ARGUMENTS, anchor)};
+        const Candidate candidate = {anchor, class_of(ARGUMENTS, tile, anchor)};
         list[GROUP_SIZE * length++] = candidate;
         if (beats(entry, own))
             own = entry, own_class = candidate.class_id;
@@ -58,12 +60,12 @@ INLINE int suppress_greedily(PARAMETERS, int tile, __global Candidate* candidate
     for (Entry best = best_of_group(own, scratch); best.index != NO_INDEX && count < limit;
          best = best_of_group(own, scratch))
     {
+        const bool counts = is_reported(ARGUMENTS, tile, best.index);
         if (best.index == own.index)
-        {
-            keep(ARGUMENTS, tile, count, best, own_class);
             *winning_class = own_class;
-        }
-        ++count;
+        if (best.index == own.index && counts)
+            keep(ARGUMENTS, tile, count, best, own_class);
+        count += counts;
         barrier(CLK_LOCAL_MEM_FENCE);
 
         const float4 winner = corners_of(ARGUMENTS, tile, best.index);

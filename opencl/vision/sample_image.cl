@@ -1,46 +1,126 @@
-// Resizes an 8-bit frame bilinearly into its place in the input, and pads the rest.
+// Samples a region of a frame for each item, converts its colours, and pads what lies outside.
 
-#define frame_size geometry.s01
-#define placed_size geometry.s23
-#define placed_corner geometry.s45
-#define frame_channels geometry.s6
-#define frame_pitch geometry.s7
+// These are the values of Sampling.
+#define NEAREST 0
+#define LINEAR 2
+#define AREA 3
 
-INLINE int4 blue_green_red(PARAMETERS, int x, int y)
+// The second and third components may have fewer pixels. Each has a step and a pitch, in elements.
+#define chroma_shift layout.s23
+#define component_at(name, place, position) name[(position).x * layout.place.x + (position).y * layout.place.y]
+
+#define black_luma colour.s0
+#define luma_gain colour.s1
+#define colours_of_u (float4)(colour.s23, 0, 0)
+#define colours_of_v (float4)(0, colour.s45, 0)
+
+// Levels of blue, green and red go from 0 to 255. Those of an 8-bit frame are whole, as they are in OpenCV.
+#if DEPTH_BYTES == 1
+typedef int4 Levels;
+#define to_levels(values) convert_int4((values) + 0.5f)
+#else
+typedef float4 Levels;
+#define to_levels(values) (values)
+#endif
+// 16-bit YUV is 8-bit YUV with more low bits.
+#define LEVELS_PER_UNIT (DEPTH_BYTES == 4 ? 255.0f : DEPTH_BYTES == 1 ? 1.0f : IS_YUV ? 1 / 256.0f : 1 / 257.0f)
+
+// `pixels` are the first and the last that may be read. Beyond them a box repeats its edge, and a warp is padded.
+INLINE Levels levels_at(PARAMETERS, int2 wanted, int4 pixels)
 {
-    __global const uchar* pixel = frame + y * frame_pitch + x * frame_channels;
-    const int next_channel = frame_channels > 1;
-    return (int4)(pixel[0], pixel[next_channel], pixel[2 * next_channel], 0);
+    const int2 position = clamp(wanted, pixels.lo, pixels.hi);
+    const int2 shared = IS_YUV ? position >> chroma_shift : position;
+    Levels levels = (Levels)(component_at(first, s45, position), component_at(second, s67, shared),
+                             component_at(third, s89, shared), 0);
+#if IS_YUV
+    const float4 yuv = convert_float4(levels) * LEVELS_PER_UNIT;
+    const float4 colours =
+        fmax(yuv.x - black_luma, 0.0f) * luma_gain + (yuv.y - 128) * colours_of_u + (yuv.z - 128) * colours_of_v;
+    levels = to_levels(clamp(colours, 0.0f, 255.0f));
+#elif DEPTH_BYTES > 1
+    levels *= LEVELS_PER_UNIT;
+#endif
+    return IS_WARPED && (position.x != wanted.x || position.y != wanted.y) ? (Levels)PAD_LEVEL : levels;
 }
 
-// Weights have 11 bits, and the sums drop low bits where cv::resize does, so that a model sees the grey levels that
-// an OpenCV pipeline gives it.
-INLINE int4 interpolate(PARAMETERS, int2 position)
+// For a position that is not below -1.
+INLINE int2 pixel_before(float2 position)
 {
-    const int one = 1 << 11;
-    const float2 scale = convert_float2(frame_size) / convert_float2(placed_size);
-    const float2 source = (convert_float2(position) + 0.5f) * scale - 0.5f;
-    const int2 before = convert_int2(source + 1.0f) - 1;
-    const int2 weight = convert_int2((source - convert_float2(before)) * one + 0.5f);
-    const int2 first = clamp(before, (int2)0, frame_size - 1);
-    const int2 second = min(before + 1, frame_size - 1);
+    return convert_int2(position + 1.0f) - 1;
+}
 
-    const int4 upper = blue_green_red(ARGUMENTS, first.x, first.y) * (one - weight.x) +
-                       blue_green_red(ARGUMENTS, second.x, first.y) * weight.x;
-    const int4 lower = blue_green_red(ARGUMENTS, first.x, second.y) * (one - weight.x) +
-                       blue_green_red(ARGUMENTS, second.x, second.y) * weight.x;
-    const int4 quarters = ((upper >> 4) * (one - weight.y) >> 16) + ((lower >> 4) * weight.y >> 16);
-    return (quarters + 2) >> 2;
+INLINE Levels interpolate(PARAMETERS, float2 position, int4 pixels)
+{
+    const int2 before = pixel_before(position);
+    const float2 share = position - convert_float2(before);
+    const Levels top_left = levels_at(ARGUMENTS, before, pixels);
+    const Levels top_right = levels_at(ARGUMENTS, before + (int2)(1, 0), pixels);
+    const Levels bottom_left = levels_at(ARGUMENTS, before + (int2)(0, 1), pixels);
+    const Levels bottom_right = levels_at(ARGUMENTS, before + 1, pixels);
+#if DEPTH_BYTES == 1
+    // Weights have 11 bits, and the sums drop low bits where cv::resize does, so that a model sees the levels that an
+    // OpenCV pipeline gives it.
+    const int one = 1 << 11;
+    const int2 weight = convert_int2(share * one + 0.5f);
+    const int4 upper = top_left * (one - weight.x) + top_right * weight.x;
+    const int4 lower = bottom_left * (one - weight.x) + bottom_right * weight.x;
+    return (((upper >> 4) * (one - weight.y) >> 16) + ((lower >> 4) * weight.y >> 16) + 2) >> 2;
+#else
+    return mix(mix(top_left, top_right, share.x), mix(bottom_left, bottom_right, share.x), share.y);
+#endif
+}
+
+// Weighs each pixel by how much of it a box of this size covers.
+INLINE Levels average(PARAMETERS, float2 position, float2 size, int4 pixels)
+{
+    const float2 start = fmax(position + 0.5f - size / 2, convert_float2(pixels.lo - 1));
+    const float2 end = fmin(position + 0.5f + size / 2, convert_float2(pixels.hi + 2));
+    const int2 first_pixel = pixel_before(start);
+    float4 sum = 0;
+    float total = 0;
+    for (int y = first_pixel.y; y < end.y; ++y)
+        for (int x = first_pixel.x; x < end.x; ++x)
+        {
+            const float2 covered = fmin(end, (float2)(x + 1, y + 1)) - fmax(start, (float2)(x, y));
+            sum += covered.x * covered.y * convert_float4(levels_at(ARGUMENTS, (int2)(x, y), pixels));
+            total += covered.x * covered.y;
+        }
+    return total > 0 ? to_levels(sum / total) : levels_at(ARGUMENTS, first_pixel, pixels);
+}
+
+INLINE Levels sample(PARAMETERS, float16 region, float2 position)
+{
+    const float4 bounds = region.region_bounds;
+    const int4 pixels = (int4)(convert_int2(bounds.lo), convert_int2(ceil(bounds.hi)) - 1);
+#if SAMPLING == LINEAR
+    return interpolate(ARGUMENTS, position, pixels);
+#elif SAMPLING == AREA
+    return average(ARGUMENTS, position, (float2)(length(region.s03), length(region.s14)), pixels);
+#else
+    // cv::resize's plain nearest takes the pixel under a sample's corner. The nudge settles exact ties as it does.
+    const float2 nudge = 0x1p-10f;
+    const float2 back = SAMPLING == NEAREST && !IS_WARPED ? region.s04 / 2 : 0;
+    return levels_at(ARGUMENTS, pixel_before(fmax(position + 0.5f - back + nudge, -1.0f)), pixels);
+#endif
 }
 
 INLINE void process(PARAMETERS, int pixel, int channel, int lanes)
 {
-    const int2 position = (int2)((uint)pixel % WIDTH, (uint)pixel / WIDTH) - placed_corner;
+    const uint row = (uint)pixel / WIDTH;
+    const uint item = IS_CROPPED ? row / HEIGHT : 0;
+    const float16 region = load_region(item);
+    const float2 position = position_in_frame(region, (float2)(pixel - row * WIDTH, row - item * HEIGHT));
+
+    // A warp blends into its padding over one pixel. A position that is not a number is never inside.
+    const float4 bounds = region.region_bounds;
+    const float margin = IS_WARPED ? 0.5f : 0;
+    const int2 inside =
+        position + 0.5f > bounds.lo - margin && position + 0.5f < bounds.hi + margin && bounds.lo < bounds.hi;
     float4 levels = PAD_LEVEL;
-    if (position.x >= 0 && position.y >= 0 && position.x < placed_size.x && position.y < placed_size.y)
-        levels = convert_float4(interpolate(ARGUMENTS, position));
+    if (inside.x && inside.y)
+        levels = convert_float4(sample(ARGUMENTS, region, position));
 
     if (COLUMNS == 1)
-        levels = rint(dot(levels, (float4)(0.114f, 0.587f, 0.299f, 0)));
+        levels = convert_float4(to_levels((float4)dot(levels, (float4)(0.114f, 0.587f, 0.299f, 0))));
     store(SWAP_RED_BLUE ? levels.zyxw : levels, pixel, 0, COLUMNS);
 }

@@ -22,9 +22,14 @@ INLINE bool is_candidate(PARAMETERS, int tile, Entry entry)
     return !HAS_SCORE_THRESHOLD || entry.score > load_one_score_threshold(0);
 }
 
-INLINE int class_of(PARAMETERS, int anchor)
+INLINE int class_of(PARAMETERS, int tile, int anchor)
 {
     return 0;
+}
+
+INLINE bool is_reported(PARAMETERS, int tile, int anchor)
+{
+    return true;
 }
 
 INLINE void keep(PARAMETERS, int tile, int place, Entry entry, int class_id)

@@ -35,14 +35,34 @@ std::vector<size_t> bytesOfEach(const std::vector<TensorType>& types)
     return bytes;
 }
 
+std::size_t endOf(const DeviceTensor& tensor)
+{
+    int64_t elements = tensor.strides.empty() ? elementCount(tensor.type.shape) : 1;
+    for (std::size_t axis = 0; axis < tensor.strides.size(); ++axis)
+        elements += (tensor.type.shape[axis] - 1) * tensor.strides[axis];
+    return tensor.offset + TensorType{tensor.type.dtype, {std::max<int64_t>(elements, 0)}}.bytes();
+}
+
+/// A kernel would overwrite what it has yet to read, or another output.
+void refuseOverlaps(std::vector<DeviceTensor> used, const std::vector<DeviceTensor>& outputs)
+{
+    for (const DeviceTensor& output : outputs)
+    {
+        for (const DeviceTensor& other : used)
+            if (other.buffer == output.buffer &&
+                std::max(other.offset, output.offset) < std::min(endOf(other), endOf(output)))
+                fail(ErrorCode::InvalidArgument, "output {} overlaps an input or another output",
+                     &output - &outputs[0]);
+        used.push_back(output);
+    }
+}
+
 } // namespace
 
 struct xmcl_graph : Handle<std::shared_ptr<Graph>>
 {
     explicit xmcl_graph(const std::shared_ptr<Graph>& graph)
-        : Handle(graph), inputs(graph->model()->info().inputs.size()),
-          outputs(graph->options().outputs.empty() ? graph->model()->info().outputs.size()
-                                                   : graph->options().outputs.size())
+        : Handle(graph), inputs(graph->model()->info().inputs.size()), outputs(graph->outputNames().size())
     {
     }
 
@@ -65,7 +85,7 @@ struct xmcl_graph : Handle<std::shared_ptr<Graph>>
             std::shared_ptr<xmcl_memory> own;
             if (result.memory == nullptr)
             {
-                own.reset(new xmcl_memory({pool.take(*value->context(), types[i].bytes())}), xmcl_release);
+                own.reset(new xmcl_memory({pool.take(value->context(), types[i].bytes())}), xmcl_release);
                 result.memory = own.get();
             }
             tensors.push_back(fromC(*results.emplace_back(result).tensor, held));
@@ -76,7 +96,7 @@ struct xmcl_graph : Handle<std::shared_ptr<Graph>>
     Future submit(const Queue& queue)
     {
         const auto held = std::make_shared<std::vector<Buffer>>();
-        std::vector<Argument> arguments;
+        std::vector<DeviceTensor> arguments;
         for (const Bound& input : inputs)
         {
             if (!input.tensor)
@@ -84,8 +104,12 @@ struct xmcl_graph : Handle<std::shared_ptr<Graph>>
             arguments.emplace_back(fromC(*input.tensor, *held));
         }
         results.clear();
-        return value->submit(
-            queue, arguments, [&](const std::vector<TensorType>& types) { return provideOutputs(types, *held); }, held);
+        const auto provide = [&](const std::vector<TensorType>& types) {
+            std::vector<DeviceTensor> tensors = provideOutputs(types, *held);
+            refuseOverlaps(arguments, tensors);
+            return tensors;
+        };
+        return value->submit(queue, {arguments.begin(), arguments.end()}, provide, held);
     }
 
     std::vector<Bound> inputs;

@@ -1,8 +1,7 @@
 #include "container/model_files.hpp"
-#include "exec/signature.hpp"
+#include "exec/lowering.hpp"
 #include "import/formats.hpp"
 #include "ir/files.hpp"
-#include "vision/preset_json.hpp"
 #include "xmclrt/tasks.hpp"
 
 #include <algorithm>
@@ -12,17 +11,26 @@ namespace {
 
 using namespace container;
 
+/// A frame's size is an argument of the kernels, so any usual one will do.
+InputShapes usualFrame(const Model& model)
+{
+    return {{model.info().inputs[0].name, {480, 640}}};
+}
+
 void loadTask(const std::shared_ptr<const Model>& model, const std::shared_ptr<Context>& context, const Preset& preset,
               Precision precision)
 {
-    // A frame's size is an argument of the kernels, so any usual one will do.
-    constexpr int width = 640;
-    constexpr int height = 480;
-    if (const auto* detection = std::get_if<DetectionOptions>(&preset.task))
-        Detector(model, context, preset.image, *detection, precision).load(width, height);
-    else
-        Classifier(model, context, preset.image, std::get<ClassificationOptions>(preset.task), precision)
-            .load(width, height);
+    Graph graph(model, context, taskOptions(*model, preset.image, preset.task, precision));
+    graph.load(usualFrame(*model));
+    MaskPainter(graph).load();
+}
+
+/// Throws if the preset does not fit the model. It needs no device.
+void checkFit(const Model& model, const Preset& preset)
+{
+    const GraphOptions options = taskOptions(model, preset.image, preset.task, Precision::FP32);
+    exec::lower(model, exec::signatureFor(exec::declaredInputs(model, options), options, usualFrame(model)), options,
+                {});
 }
 
 ProgramBinaries buildPrograms(const std::shared_ptr<const Model>& model, const std::optional<Preset>& preset,
@@ -51,23 +59,20 @@ uint32_t writePackage(const std::string& modelPath, const std::string& path, con
     });
     model->requireSupported();
 
-    PackageInfo kept = files.package.value_or(PackageInfo{});
-    if (!options.preset.empty())
+    const PackageInfo kept = files.package.value_or(PackageInfo{});
+    std::optional<Preset> preset;
+    if (!options.preset.empty() || !kept.presetJson.empty())
     {
-        kept.presetName = options.preset;
-        kept.presetJson = vision::presetJson(options.preset);
+        preset = options.preset.empty() ? parsePreset(kept.presetName, kept.presetJson) : findPreset(options.preset);
+        checkFit(*model, *preset);
     }
     const std::vector<std::byte>& privateData = options.privateData ? *options.privateData : kept.privateData;
 
     std::vector<std::pair<Section, std::string_view>> sections{{{Kind::Model, {}, {}}, asText(files.model)}};
     for (const auto& [location, file] : weights)
         sections.push_back({{Kind::Weights, location, {}}, asText(*file)});
-    std::optional<Preset> preset;
-    if (!kept.presetJson.empty())
-    {
-        preset = vision::parsePreset(kept.presetName, kept.presetJson);
-        sections.push_back({{Kind::Preset, kept.presetName, {}}, kept.presetJson});
-    }
+    if (preset)
+        sections.push_back({{Kind::Preset, preset->name, {}}, preset->json});
     if (!privateData.empty())
         sections.push_back({{Kind::PrivateData, {}, {}}, asText(privateData)});
 

@@ -2,6 +2,7 @@
 
 #include "device/callback_thread.hpp"
 #include "device/handles.hpp"
+#include "device/svm_driver.hpp"
 #include "ir/addressing.hpp"
 #include "ir/fail.hpp"
 #include "xmclrt/memory_view.hpp"
@@ -38,7 +39,7 @@ cl_mem create(const Context& context, std::size_t bytes, cl_mem_flags flags, con
     return memory;
 }
 
-std::shared_ptr<void> allocateShared(const std::shared_ptr<const Context>& context, std::size_t bytes, Sharing sharing)
+std::shared_ptr<void> allocateShared(const Context& context, std::size_t bytes, Sharing sharing)
 {
     if (sharing == Sharing::FineGrainSystem)
     {
@@ -50,8 +51,7 @@ std::shared_ptr<void> allocateShared(const std::shared_ptr<const Context>& conte
         return {block, std::free};
     }
     const SvmKind kind = sharing == Sharing::FineGrainBuffer ? SvmKind::FineGrain : SvmKind::CoarseGrain;
-    return {context->svmFunctions().allocate(bytes, kind),
-            [context](void* block) { context->svmFunctions().free(block); }};
+    return allocateSvmBlock(context, bytes, kind);
 }
 
 } // namespace
@@ -89,7 +89,7 @@ Buffer Buffer::shared(const std::shared_ptr<const Context>& context, std::size_t
         fail(ErrorCode::InvalidArgument, "shared memory cannot be empty");
     const std::shared_ptr<void> reservation = reserve(*context, bytes);
     const Sharing sharing = bestSharing(*context);
-    const std::shared_ptr<void> block = sharing == Sharing::Pinned ? nullptr : allocateShared(context, bytes, sharing);
+    const std::shared_ptr<void> block = sharing == Sharing::Pinned ? nullptr : allocateShared(*context, bytes, sharing);
     const cl_mem_flags placement = block ? CL_MEM_USE_HOST_PTR : CL_MEM_ALLOC_HOST_PTR;
     Buffer buffer(create(*context, bytes, CL_MEM_READ_WRITE | placement, block.get()), bytes, nullptr);
     // The driver deletes the buffer after its last reference and its last command, and only then do these go.
@@ -113,8 +113,9 @@ Buffer Buffer::part(std::size_t offset, std::size_t bytes) const
     return {memory, bytes, memory_};
 }
 
-Buffer BufferPool::take(const Context& context, std::size_t bytes)
+Buffer BufferPool::take(const std::shared_ptr<const Context>& context, std::size_t bytes)
 {
+    const std::lock_guard lock(mutex_);
     const auto isFree = [](const Buffer& buffer) { return !buffer.hasOtherOwners(); };
     const auto firstThatFits = std::partition_point(buffers_.begin(), buffers_.end(),
                                                     [&](const Buffer& buffer) { return buffer.bytes() < bytes; });
@@ -129,7 +130,7 @@ Buffer BufferPool::take(const Context& context, std::size_t bytes)
         buffers_.erase(outgrown);
         place = buffers_.begin() + position;
     }
-    return *buffers_.emplace(place, context, bytes);
+    return *buffers_.insert(place, isShared_ ? Buffer::shared(context, bytes) : Buffer(*context, bytes));
 }
 
 } // namespace xmclrt

@@ -81,6 +81,10 @@ private:
         {
             reportError({ErrorCode::InvalidOperation, std::string("a completion callback threw: ") + error.what()});
         }
+        catch (...)
+        {
+            reportError({ErrorCode::InvalidOperation, "a completion callback threw"});
+        }
     }
 
     void stop()
@@ -122,6 +126,12 @@ void handToDriver(Task task, const char* operation, Register registerTask)
 }
 
 } // namespace
+
+void callSoon(Task task)
+{
+    CallbackThread::instance().start();
+    CallbackThread::instance().post(std::move(task));
+}
 
 void callWhenEnded(cl_event event, Task task)
 {

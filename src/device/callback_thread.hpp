@@ -8,6 +8,7 @@
 /// What is still waiting for the driver when the process ends is dropped.
 namespace xmclrt {
 
+void callSoon(std::function<void()> task);
 void callWhenEnded(cl_event event, std::function<void()> task);
 void callWhenDeleted(cl_mem buffer, std::function<void()> task);
 

@@ -101,19 +101,29 @@ Future Kernel::launch(const Queue& queue, const Range& global, const Range& loca
     if (queue.context() != program_.context())
         fail(ErrorCode::InvalidArgument, "the kernel '{}' was built for another context or device than the queue's",
              state_->name);
+    return queue.submit([&](Commands& commands) { enqueue(commands, global, local, arguments); }, std::move(operands));
+}
+
+void Kernel::enqueue(cl_command_queue queue, const Range& global, const Range& local,
+                     const std::vector<LaunchArgument>& arguments) const
+{
+    Commands commands{queue};
+    enqueue(commands, global, local, arguments);
+}
+
+void Kernel::enqueue(Commands& commands, const Range& global, const Range& local,
+                     const std::vector<LaunchArgument>& arguments) const
+{
     checkRanges(global, local);
-    checkMemory(arguments, *queue.context());
+    checkMemory(arguments, *program_.context());
     const auto isArray = [](const LaunchArgument& argument) { return std::holds_alternative<DeviceTensor>(argument); };
     checkParameterCount(handle(), state_->name,
                         arguments.size() + 2 * std::count_if(arguments.begin(), arguments.end(), isArray));
-    const auto enqueue = [&](Commands& commands) {
-        const std::lock_guard lock(state_->mutex);
-        cl_uint position = 0;
-        for (const LaunchArgument& argument : arguments)
-            position = std::visit([&](const auto& value) { return setArgument(handle(), position, value); }, argument);
-        commands.launch(handle(), global, local);
-    };
-    return queue.submit(enqueue, std::move(operands));
+    const std::lock_guard lock(state_->mutex);
+    cl_uint position = 0;
+    for (const LaunchArgument& argument : arguments)
+        position = std::visit([&](const auto& value) { return setArgument(handle(), position, value); }, argument);
+    commands.launch(handle(), global, local);
 }
 
 } // namespace xmclrt

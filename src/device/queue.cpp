@@ -113,6 +113,11 @@ void Queue::sync() const
     impl_->dropEnded();
 }
 
+void Queue::releaseEnded() const
+{
+    impl_->dropEnded();
+}
+
 Future Queue::marker(Operands operands) const
 {
     return impl_->keep(nullptr, enqueueMarker(handle()), std::move(operands));

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <mutex>
 #include <numeric>
 #include <optional>
 #include <sstream>
@@ -77,6 +78,13 @@ cl_bitfield memoryFlags(SvmKind kind)
            (kind == SvmKind::FineGrainWithAtomics ? memoryAtomics : 0);
 }
 
+/// NVIDIA's clSVMAlloc fails while another thread is in clSVMFree.
+std::unique_lock<std::mutex> lockAllocations()
+{
+    static auto* const mutex = new std::mutex;
+    return std::unique_lock(*mutex);
+}
+
 class DriverSvmFunctions final : public SvmFunctions
 {
 public:
@@ -89,6 +97,7 @@ public:
 
     void* allocate(std::size_t bytes, SvmKind kind, unsigned alignment) const override
     {
+        const auto lock = lockAllocations();
         void* memory = calls().allocate(context_.handle(), memoryFlags(kind), bytes, alignment);
         if (memory == nullptr)
             fail(ErrorCode::OutOfMemory,
@@ -97,7 +106,11 @@ public:
         return memory;
     }
 
-    void free(void* memory) const override { calls().free(context_.handle(), memory); }
+    void free(void* memory) const override
+    {
+        const auto lock = lockAllocations();
+        calls().free(context_.handle(), memory);
+    }
 
     void setKernelArgument(cl_kernel kernel, unsigned index, const void* memory) const override
     {
@@ -217,6 +230,17 @@ Svm probeSvm(const Context& context)
     svm.capabilities.fineGrainSystem = confirm(deviceFineGrainSystem, SvmKind::FineGrain);
     svm.capabilities.atomics = confirm(deviceAtomics, SvmKind::FineGrainWithAtomics);
     return svm;
+}
+
+std::shared_ptr<void> allocateSvmBlock(const Context& context, std::size_t bytes, SvmKind kind)
+{
+    void* block = context.svmFunctions().allocate(bytes, kind);
+    clRetainContext(context.handle());
+    return {block, [handle = context.handle(), free = findEntryPoints(context.device()).value().free](void* freed) {
+                const auto lock = lockAllocations();
+                free(handle, freed);
+                clReleaseContext(handle);
+            }};
 }
 
 bool liesInSvm(cl_mem buffer)

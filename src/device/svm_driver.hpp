@@ -14,6 +14,9 @@ struct Svm
 /// result.
 Svm probeSvm(const Context& context);
 
+/// Keeps only the OpenCL context alive, so that `context` may own it.
+std::shared_ptr<void> allocateSvmBlock(const Context& context, std::size_t bytes, SvmKind kind);
+
 /// Whether the buffer was made over an SVM block.
 bool liesInSvm(cl_mem buffer);
 

@@ -53,6 +53,11 @@ const GraphOptions& Graph::options() const
     return impl_->options();
 }
 
+std::vector<std::string> Graph::outputNames() const
+{
+    return exec::outputNamesOf(model()->info(), options());
+}
+
 MemoryNeeds Graph::memoryNeeds(const InputShapes& shapes) const
 {
     return impl_->memoryNeeds(shapes);
@@ -81,6 +86,17 @@ Future Graph::submit(const Queue& queue, const std::vector<Argument>& inputs, co
 std::vector<LaunchProfile> Graph::profile(const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)
 {
     return impl_->profile(inputs, provideOutputs);
+}
+
+GraphOptions taskOptions(const Model& model, const ImageOptions& image, const Task& task, Precision precision)
+{
+    const std::vector<TensorInfo>& inputs = model.info().inputs;
+    if (inputs.size() != 1)
+        fail(ErrorCode::InvalidArgument,
+             "a preset needs a model with one input, but this one has {}; run it as a graph", inputs.size());
+    GraphOptions options{precision, {{inputs[0].name, image}}, {}};
+    options.task = task;
+    return options;
 }
 
 void publishGraph(int64_t id, std::shared_ptr<Graph> graph)

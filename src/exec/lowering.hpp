@@ -5,10 +5,6 @@
 
 namespace xmclrt::exec {
 
-/// Turns a model's outputs into a task's results.
-using Head = std::function<std::vector<ir::Value>(ir::Builder& builder, const Signature& signature,
-                                                  const std::vector<ir::Value>& outputs)>;
-
 /// What the earlier stages of a run have left.
 struct Progress
 {
@@ -29,14 +25,13 @@ struct Question
 
 struct Stage
 {
-    /// Input i is the model's. Where that is a frame, input signature.size() + i is its geometry.
+    /// The model's input i is its input i * partsPerInput, and for an image those that follow.
     ir::Graph graph;
     /// If set, the graph's outputs are not the run's but this question's value, and then what it carries.
     std::optional<Question> question;
 };
 
-/// The next stage of the computation, simplified. With no names, it computes all the model's outputs.
-Stage lower(const Model& model, const Signature& signature, std::vector<std::string> outputNames, const Head& head,
-            const Progress& progress);
+/// The next stage of the computation, simplified.
+Stage lower(const Model& model, const Signature& signature, const GraphOptions& options, const Progress& progress);
 
 } // namespace xmclrt::exec

@@ -18,7 +18,7 @@ MemoryNeeds exec::memoryNeedsOf(const Stage& stage, const Signature& signature, 
     for (const InputSignature& input : signature)
     {
         TensorType& type = needs.inputs.emplace_back(input.type);
-        if (input.batch > 1)
+        if (input.isBatch())
             type.shape[0] = input.batch;
     }
     if (stage.question)
@@ -46,7 +46,7 @@ MemoryNeeds estimateMemory(const Model& model, const std::vector<Shape>& inputSh
     ir::DeviceTraits device;
     device.hasFp64 = true;
     device.maxAllocationBytes = INT64_MAX;
-    return exec::memoryNeedsOf(exec::lower(model, signature, {}, {}, {}), signature,
+    return exec::memoryNeedsOf(exec::lower(model, signature, {}, {}), signature,
                                exec::targetFor(device, precision, true));
 }
 

@@ -2,6 +2,7 @@
 
 #include "device/commands.hpp"
 #include "exec/arena.hpp"
+#include "exec/bindings.hpp"
 #include "exec/table_store.hpp"
 #include "kernels/candidates.hpp"
 
@@ -29,20 +30,6 @@ struct Blueprint
 
     /// The weights and other constants that the steps read, each once.
     Tables tables() const;
-};
-
-/// A place in a buffer or, for an input that is passed by value, its contents.
-struct Binding
-{
-    cl_mem buffer = nullptr;
-    std::size_t offset = 0;
-    ValueArgument value{};
-};
-
-struct Bindings
-{
-    std::vector<Binding> inputs;
-    std::vector<Binding> outputs;
 };
 
 /// Built kernels with all their arguments set but the caller's own tensors and the workspace.

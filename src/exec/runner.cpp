@@ -4,7 +4,6 @@
 #include "exec/target.hpp"
 #include "ir/fail.hpp"
 #include "passes/schedule.hpp"
-#include "vision/image_input.hpp"
 
 #include <algorithm>
 
@@ -12,7 +11,7 @@ namespace xmclrt::exec {
 namespace {
 
 /// How many plans are kept beside those of the last run.
-constexpr std::size_t maxSparePlans = 7;
+constexpr std::size_t maxSparePlans = 31;
 constexpr std::size_t maxStages = 1000;
 
 std::vector<Binding> bindingsOf(const std::vector<DeviceTensor>& tensors)
@@ -35,8 +34,8 @@ bool hasFixedSizes(const std::vector<TensorInfo>& inputs, const GraphOptions& op
 
 } // namespace
 
-Runner::Runner(std::shared_ptr<const Model> model, std::shared_ptr<Context> context, GraphOptions options, Head head)
-    : model_(std::move(model)), context_(std::move(context)), options_(std::move(options)), head_(std::move(head))
+Runner::Runner(std::shared_ptr<const Model> model, std::shared_ptr<Context> context, GraphOptions options)
+    : model_(std::move(model)), context_(std::move(context)), options_(std::move(options))
 {
     model_->requireSupported();
     inputs_ = declaredInputs(*model_, options_);
@@ -49,7 +48,7 @@ ir::Target Runner::targetOf(const ir::DeviceTraits& device, const Signature& sig
 {
     // A batch may change from run to run.
     const bool isBatch =
-        std::any_of(signature.begin(), signature.end(), [](const InputSignature& input) { return input.batch > 1; });
+        std::any_of(signature.begin(), signature.end(), [](const InputSignature& input) { return input.isBatch(); });
     ir::Target target =
         targetFor(device, options_.precision, options_.pinShapes || (hasFixedSizes(inputs_, options_) && !isBatch));
     target.fuses = options_.fuses;
@@ -59,7 +58,7 @@ ir::Target Runner::targetOf(const ir::DeviceTraits& device, const Signature& sig
 MemoryNeeds Runner::memoryNeeds(const InputShapes& shapes) const
 {
     const Signature signature = signatureFor(inputs_, options_, shapes);
-    const Stage stage = lower(*model_, signature, options_.outputs, head_, {});
+    const Stage stage = lower(*model_, signature, options_, {});
     ir::Target target = targetOf(claimedTraits(*context_), signature);
     MemoryNeeds needs = memoryNeedsOf(stage, signature, target);
     if (target.device.hasTensorCores && target.storesHalves)
@@ -82,25 +81,6 @@ void Runner::load(const InputShapes& shapes)
     dropSparePlans(1);
 }
 
-std::vector<Binding> Runner::bindInputs(const Signature& signature, const std::vector<Argument>& inputs) const
-{
-    std::vector<Binding> bindings(inputs.size() * 2);
-    for (std::size_t i = 0; i < inputs.size(); ++i)
-    {
-        if (const auto* frame = std::get_if<Frame>(&inputs[i]))
-        {
-            bindings[i] = {frame->buffer, frame->offset};
-            const std::vector<int32_t> geometry =
-                vision::geometryOf(*frame, vision::placeFrame(*signature[i].image, inputs_[i], *frame));
-            bindings[inputs.size() + i].value =
-                ValueArgument::copyOf(geometry.data(), geometry.size() * sizeof(int32_t));
-        }
-        else
-            bindings[i] = {std::get<DeviceTensor>(inputs[i]).buffer, std::get<DeviceTensor>(inputs[i]).offset};
-    }
-    return bindings;
-}
-
 Runner::PlannedStage& Runner::findOrCompile(const Signature& signature, const std::vector<std::byte>& answers,
                                             const Progress& progress)
 {
@@ -113,7 +93,7 @@ Runner::PlannedStage& Runner::findOrCompile(const Signature& signature, const st
         return stages_.front();
     }
 
-    const auto [graph, question] = lower(*model_, signature, options_.outputs, head_, progress);
+    const auto [graph, question] = lower(*model_, signature, options_, progress);
     std::vector<TensorType> outputTypes;
     std::vector<Buffer> results;
     for (const ir::Value output : graph.outputs)
@@ -155,12 +135,29 @@ Workspace& Runner::chooseWorkspace(cl_command_queue queue)
     return *workspace_;
 }
 
+void Runner::runOnNoItems(Signature signature, const OutputProvider& provideOutputs)
+{
+    for (InputSignature& input : signature)
+        input.batch = std::max<int64_t>(input.batch, 1);
+    const PlannedStage& stage = findOrCompile(signature, {}, {});
+    if (stage.question)
+        fail(ErrorCode::Unsupported, "an empty batch is not supported for a model whose sizes depend on data");
+    std::vector<TensorType> types = stage.outputTypes;
+    for (TensorType& type : types)
+        type.shape[0] = 0;
+    provideOutputs(types);
+}
+
 void Runner::run(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs,
                  const StageVisitor& visit)
 {
-    const Signature signature = signatureOf(inputs_, options_, inputs, *context_);
-    Bindings bindings{bindInputs(signature, inputs), {}};
+    BoundInputs bound = bindInputs(inputs_, options_, inputs, *context_);
+    const Signature& signature = bound.signature;
+    Bindings bindings{std::move(bound.bindings), {}};
     const std::lock_guard lock(mutex_);
+    if (std::any_of(signature.begin(), signature.end(), [](const InputSignature& input) { return input.batch == 0; }))
+        return runOnNoItems(signature, provideOutputs);
+
     Workspace& workspace = chooseWorkspace(queue);
     const auto runStage = [&](Plan& plan) {
         workspace.use(*context_, queue, plan.blockBytes(),
@@ -197,7 +194,11 @@ void Runner::run(cl_command_queue queue, const std::vector<Argument>& inputs, co
     const std::vector<DeviceTensor> outputs = provideOutputs(stage->outputTypes);
     checkOutputs(outputs, stage->outputTypes, *context_);
     bindings.outputs = bindingsOf(outputs);
-    runStage(stage->plan);
+    // A run that keeps nothing between its launches need not wait for those on other queues.
+    if (answers.empty() && stage->plan.blockBytes().empty())
+        visit(stage->plan, bindings, {});
+    else
+        runStage(stage->plan);
 }
 
 void Runner::enqueue(Commands& commands, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs)

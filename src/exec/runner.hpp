@@ -12,7 +12,7 @@ namespace xmclrt::exec {
 class Runner
 {
 public:
-    Runner(std::shared_ptr<const Model> model, std::shared_ptr<Context> context, GraphOptions options, Head head = {});
+    Runner(std::shared_ptr<const Model> model, std::shared_ptr<Context> context, GraphOptions options);
 
     const std::shared_ptr<const Model>& model() const { return model_; }
     const std::shared_ptr<Context>& context() const { return context_; }
@@ -39,7 +39,7 @@ private:
 
     void run(cl_command_queue queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs,
              const StageVisitor& visit);
-    std::vector<Binding> bindInputs(const Signature& signature, const std::vector<Argument>& inputs) const;
+    void runOnNoItems(Signature signature, const OutputProvider& provideOutputs);
     PlannedStage& findOrCompile(const Signature& signature, const std::vector<std::byte>& answers,
                                 const Progress& progress);
     void dropSparePlans(std::size_t inUse);
@@ -49,7 +49,6 @@ private:
     std::shared_ptr<const Model> model_;
     std::shared_ptr<Context> context_;
     GraphOptions options_;
-    Head head_;
     std::vector<TensorInfo> inputs_;
     std::shared_ptr<TableStore> tables_;
 

@@ -2,7 +2,8 @@
 
 #include "device/tensor_layout.hpp"
 #include "ir/fail.hpp"
-#include "vision/image_input.hpp"
+#include "vision/frames.hpp"
+#include "vision/heads.hpp"
 
 #include <algorithm>
 
@@ -24,24 +25,42 @@ auto& inputNamed(Inputs& inputs, const std::string& name)
     return *input;
 }
 
-InputSignature frameSignature(const TensorInfo& declared, const ImageOptions& image, const Frame& frame)
+InputSignature frameSignature(const TensorInfo& declared, const ImageOptions& image, const Shape& shape)
 {
-    return {vision::placeFrame(image, declared, frame).tensor, {}, 1, image};
+    if (shape.size() != 2)
+        fail(ErrorCode::InvalidArgument, "input '{}' takes a frame, so its shape is a height and a width, not {}",
+             declared.name, toString(shape));
+    vision::checkFrameSize(shape[1], shape[0]);
+    return {vision::placeFrame(image, declared, {shape[1], shape[0]}).tensor, {}, 1, vision::FrameKind{}};
 }
 
-/// A frame in no memory, of the shape's height and width.
-Frame frameOfShape(const Shape& shape, const std::string& name)
+void checkTask(const ModelInfo& model, const GraphOptions& options)
 {
-    if (shape.size() != 2 || std::max(shape[0], shape[1]) > INT32_MAX || std::min(shape[0], shape[1]) < 1)
-        fail(ErrorCode::InvalidArgument, "input '{}' takes a frame, so its shape is a height and a width, not {}", name,
-             toString(shape));
-    const Frame frame{
-        nullptr, 0, static_cast<std::size_t>(shape[1]), static_cast<int>(shape[1]), static_cast<int>(shape[0]), 1};
-    vision::checkedFrameBytes(frame);
-    return frame;
+    const std::vector<std::string> outputs = outputNamesOf(model, options);
+    for (const auto& [name, image] : options.imageOutputs)
+        if (std::find(outputs.begin(), outputs.end(), name) == outputs.end())
+            fail(ErrorCode::InvalidArgument, "the graph has no output '{}' to make an image of", name);
+    if (std::holds_alternative<std::monostate>(options.task))
+        return;
+    if (model.inputs.size() != 1 || options.images.empty() || !options.outputs.empty() || !options.imageOutputs.empty())
+        fail(ErrorCode::InvalidArgument, "a task needs one input, which takes a frame, and all the model's outputs");
+    if (const auto* detection = std::get_if<DetectionOptions>(&options.task))
+        vision::checkDetectionOptions(*detection, model);
+    if (const auto* classification = std::get_if<ClassificationOptions>(&options.task);
+        classification && classification->count < 1)
+        fail(ErrorCode::InvalidArgument, "a classifier must return at least one class, not {}", classification->count);
 }
 
 } // namespace
+
+std::vector<std::string> outputNamesOf(const ModelInfo& model, const GraphOptions& options)
+{
+    std::vector<std::string> names = options.outputs;
+    if (names.empty())
+        for (const TensorInfo& output : model.outputs)
+            names.push_back(output.name);
+    return names;
+}
 
 bool hasFixedShape(const TensorInfo& input)
 {
@@ -89,6 +108,7 @@ std::vector<TensorInfo> declaredInputs(const Model& model, const GraphOptions& o
         inputNamed(inputs, name) = withShape(inputNamed(inputs, name), shape);
     for (const auto& [name, image] : options.images)
         vision::checkImageInput(image, inputNamed(inputs, name));
+    checkTask(model.info(), options);
     return inputs;
 }
 
@@ -106,39 +126,8 @@ Signature signatureFor(const std::vector<TensorInfo>& declared, const GraphOptio
             fail(ErrorCode::InvalidArgument, "the model leaves the size of input '{}' open; give its shape",
                  input.name);
         const Shape shape = given != shapes.end() ? given->second : isImage ? Shape{1, 1} : input.type.shape;
-        signature.push_back(isImage ? frameSignature(input, image->second, frameOfShape(shape, input.name))
+        signature.push_back(isImage ? frameSignature(input, image->second, shape)
                                     : tensorSignature(input, {input.type.dtype, shape}, {}));
-    }
-    return signature;
-}
-
-Signature signatureOf(const std::vector<TensorInfo>& declared, const GraphOptions& options,
-                      const std::vector<Argument>& inputs, const Context& context)
-{
-    if (inputs.size() != declared.size())
-        fail(ErrorCode::InvalidArgument, "the model takes {} inputs, but {} were given", declared.size(),
-             inputs.size());
-
-    Signature signature;
-    for (std::size_t i = 0; i < inputs.size(); ++i)
-    {
-        const std::string& name = declared[i].name;
-        const auto image = options.images.find(name);
-        const auto* frame = std::get_if<Frame>(&inputs[i]);
-        if ((frame != nullptr) != (image != options.images.end()))
-            fail(ErrorCode::InvalidArgument, "input '{}' takes {}", name,
-                 frame != nullptr ? "a tensor, since it has no image options" : "a frame");
-        if (frame != nullptr)
-        {
-            checkOwner(frame->buffer, context, name);
-            checkFits(frame->buffer, frame->offset, vision::checkedFrameBytes(*frame), name);
-            signature.push_back(frameSignature(declared[i], image->second, *frame));
-            continue;
-        }
-        const auto& tensor = std::get<DeviceTensor>(inputs[i]);
-        signature.push_back(tensorSignature(declared[i], tensor.type, tensor.strides));
-        checkOwner(tensor.buffer, context, name);
-        checkLayout(tensor, name);
     }
     return signature;
 }

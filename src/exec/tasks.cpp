@@ -1,140 +1,147 @@
 #include "xmclrt/tasks.hpp"
 
-#include "exec/runner.hpp"
+#include "device/tensor_layout.hpp"
+#include "exec/signature.hpp"
+#include "ir/addressing.hpp"
+#include "ir/embedded_files.hpp"
 #include "ir/fail.hpp"
-#include "vision/classification.hpp"
-#include "vision/detection.hpp"
 
 #include <algorithm>
 
 namespace xmclrt {
+namespace {
 
-/// A model with one image input, and a head that gives a matrix of floats: a row that starts with a count, and then
-/// that many records.
-class FrameTask
+/// Some rows of every item of a table, or of one.
+std::vector<float> readRows(cl_command_queue queue, const DeviceTensor& table, int64_t firstItem, int64_t items,
+                            int64_t rows)
 {
-public:
-    struct Records
-    {
-        /// A row for each record.
-        std::vector<float> values;
-        std::size_t recordSize = 0;
-    };
-
-    FrameTask(const std::shared_ptr<const Model>& model, std::shared_ptr<Context> context, const ImageOptions& image,
-              Precision precision, exec::Head head)
-        : input_(onlyInput(*model)), image_(image),
-          runner_(model, std::move(context), {precision, {{input_.name, image}}, {}}, std::move(head))
-    {
-    }
-
-    Records run(cl_command_queue queue, const Frame& frame)
-    {
-        TensorType type;
-        Commands commands{queue};
-        runner_.enqueue(commands, {frame}, [&](const std::vector<TensorType>& types) {
-            type = types[0];
-            if (results_.bytes() < type.bytes())
-                results_ = Buffer(*runner_.context(), type.bytes());
-            return std::vector<DeviceTensor>{{type, results_.handle(), 0, {}}};
-        });
-
-        // Nearly always, one small read brings the count and all the records.
-        constexpr std::size_t usualRecords = 256;
-        Records records{{}, static_cast<std::size_t>(type.shape[1])};
-        const auto readRows = [&](std::size_t rows) {
-            const std::size_t have = records.values.size();
-            records.values.resize(rows * records.recordSize);
-            if (records.values.size() > have)
-                readBuffer(queue, results_.handle(), have * sizeof(float),
-                           (records.values.size() - have) * sizeof(float), &records.values[have]);
-        };
-        readRows(std::min<std::size_t>(1 + usualRecords, type.shape[0]));
-        readRows(1 + static_cast<std::size_t>(records.values[0]));
-        records.values.erase(records.values.begin(), records.values.begin() + type.shape[1]);
-        return records;
-    }
-
-    void load(const Shape& frameShape) { runner_.load({{input_.name, frameShape}}); }
-
-    vision::Placement place(const Frame& frame) const { return vision::placeFrame(image_, input_, frame); }
-
-private:
-    static TensorInfo onlyInput(const Model& model)
-    {
-        const std::vector<TensorInfo>& inputs = model.info().inputs;
-        if (inputs.size() != 1)
-            fail(ErrorCode::InvalidArgument,
-                 "a preset needs a model with one input, but this one has {}; run it as a graph", inputs.size());
-        return inputs[0];
-    }
-
-    TensorInfo input_;
-    ImageOptions image_;
-    exec::Runner runner_;
-    Buffer results_;
-};
-
-Detector::Detector(const std::shared_ptr<const Model>& model, std::shared_ptr<Context> context,
-                   const ImageOptions& image, const DetectionOptions& options, Precision precision)
-{
-    vision::checkDetectionOptions(options, model->info());
-    const auto head = [options, info = model->info()](ir::Builder& builder, const exec::Signature& signature,
-                                                      const std::vector<ir::Value>& outputs) {
-        return std::vector{vision::addDetectionHead(builder, options, info, outputs,
-                                                    vision::imageSizeOf(info.inputs[0], signature[0].type.shape))};
-    };
-    task_ = std::make_unique<FrameTask>(model, std::move(context), image, precision, head);
+    const Strides strides = stridesOf(table);
+    const TensorType type{DType::F32, {items, rows, table.type.shape[2]}};
+    std::vector<float> values(type.elements());
+    copyTensor(queue, DeviceTensor{type, table.buffer, table.offset + firstItem * strides[0] * sizeof(float), strides},
+               HostArray{type, values.data(), {}});
+    return values;
 }
 
-Detector::~Detector() = default;
+} // namespace
 
-void Detector::load(int width, int height)
+std::vector<Detection> detectionsIn(const float* table, std::size_t columns)
 {
-    task_->load({height, width});
-}
-
-std::vector<Detection> Detector::detect(cl_command_queue queue, const Frame& frame)
-{
-    const FrameTask::Records records = task_->run(queue, frame);
-    const vision::Placement placement = task_->place(frame);
-    std::vector<Detection> found;
-    for (std::size_t first = 0; first < records.values.size(); first += records.recordSize)
+    using namespace detection_table;
+    std::vector<Detection> found(static_cast<std::size_t>(table[Count]));
+    const float* row = table;
+    for (Detection& detection : found)
     {
-        Detection detection = vision::readDetection(&records.values[first], records.recordSize, placement, frame);
-        // Clipping leaves nothing of a box that lies in a letterbox's padding.
-        if (detection.width > 0 && detection.height > 0)
-            found.push_back(std::move(detection));
+        row += columns;
+        detection = {row[X],
+                     row[Y],
+                     row[Width],
+                     row[Height],
+                     row[Score],
+                     static_cast<int>(row[ClassId]),
+                     static_cast<int>(row[Anchor]),
+                     {}};
+        const float* point = row + FirstKeypoint;
+        for (int index = 0; index < static_cast<int>(table[KeypointCount]); ++index, point += keypointColumns)
+            detection.keypoints.push_back({point[0], point[1], point[2]});
     }
     return found;
 }
 
-Classifier::Classifier(const std::shared_ptr<const Model>& model, std::shared_ptr<Context> context,
-                       const ImageOptions& image, const ClassificationOptions& options, Precision precision)
+std::vector<std::vector<Detection>> readDetections(cl_command_queue queue, const DeviceTensor& table)
 {
-    if (options.count < 1)
-        fail(ErrorCode::InvalidArgument, "a classifier must return at least one class, not {}", options.count);
-    const auto head = [options, info = model->info()](ir::Builder& builder, const exec::Signature& /*signature*/,
-                                                      const std::vector<ir::Value>& outputs) {
-        return std::vector{vision::addClassificationHead(builder, options, info, outputs)};
+    // Nearly always, one small read brings the counts and all the boxes.
+    constexpr int64_t usualBoxes = 100;
+    const Shape& shape = table.type.shape;
+    const int64_t rows = std::min(1 + usualBoxes, shape[1]);
+    const std::vector<float> starts = readRows(queue, table, 0, shape[0], rows);
+    std::vector<std::vector<Detection>> items;
+    for (int64_t item = 0; item < shape[0]; ++item)
+    {
+        const float* start = &starts[item * rows * shape[2]];
+        const auto count = static_cast<int64_t>(start[detection_table::Count]);
+        items.push_back(count < rows ? detectionsIn(start, shape[2])
+                                     : detectionsIn(readRows(queue, table, item, 1, 1 + count).data(), shape[2]));
+    }
+    return items;
+}
+
+std::vector<std::vector<Classification>> readClasses(cl_command_queue queue, const DeviceTensor& table)
+{
+    const Shape& shape = table.type.shape;
+    const std::vector<float> values = readRows(queue, table, 0, shape[0], shape[1]);
+    std::vector<std::vector<Classification>> items(shape[0]);
+    for (std::size_t row = 0; row < values.size() / 2; ++row)
+        if (values[2 * row] >= 0)
+            items[row / shape[1]].push_back({static_cast<int>(values[2 * row]), values[2 * row + 1]});
+    return items;
+}
+
+MaskPainter::MaskPainter(const Graph& graph)
+    : context_(graph.context()), task_(graph.options().task),
+      input_(exec::declaredInputs(*graph.model(), graph.options()).at(0)),
+      image_(graph.options().images.at(input_.name))
+{
+}
+
+Program MaskPainter::program() const
+{
+    return Program::fromSource(context_, std::string(kernelFiles().at("vision/masks.cl")));
+}
+
+void MaskPainter::load() const
+{
+    const auto* detection = std::get_if<DetectionOptions>(&task_);
+    if (std::holds_alternative<SegmentationOptions>(task_) || (detection != nullptr && detection->head.maskWeights))
+        program();
+}
+
+DType MaskPainter::maskType(const TensorType& scores) const
+{
+    if (std::get<SegmentationOptions>(task_).probabilityOf)
+        return DType::F32;
+    return scores.shape[3] <= 1 << 8 ? DType::U8 : DType::U16;
+}
+
+void MaskPainter::paintClasses(cl_command_queue queue, const DeviceTensor& scores, const DeviceTensor& mask) const
+{
+    const DType dtype = maskType(scores.type);
+    if (mask.type.dtype != dtype)
+        fail(ErrorCode::InvalidArgument, "the mask must be {}, not {}", toString(dtype), toString(mask.type.dtype));
+    paint(queue, dtype == DType::F32 ? "probability" : "class_ids_" + toString(dtype), {scores}, mask);
+}
+
+void MaskPainter::paintInstances(cl_command_queue queue, const DeviceTensor& table, const DeviceTensor& prototypes,
+                                 const DeviceTensor& mask) const
+{
+    if (mask.type.dtype != DType::I32)
+        fail(ErrorCode::InvalidArgument, "the mask must be int32, not {}", toString(mask.type.dtype));
+    paint(queue, "instances", {table, prototypes}, mask);
+}
+
+void MaskPainter::paint(cl_command_queue queue, const std::string& kernel, std::vector<LaunchArgument> sources,
+                        const DeviceTensor& mask) const
+{
+    const vision::ImageSize frame{mask.type.shape.at(1), mask.type.shape[0]};
+    const auto [tensor, region] = vision::placeFrame(image_, input_, frame);
+    const vision::ImageSize input = vision::imageSizeOf(input_, tensor.shape);
+    const Shape maps = std::get<DeviceTensor>(sources.back()).type.shape;
+    // From the frame back through the region to the input, and from there to the maps.
+    const auto along = [](float step, float start, int64_t mapSize, int64_t inputSize) {
+        const float ratio = static_cast<float>(mapSize) / static_cast<float>(inputSize);
+        return std::pair(ratio / step, (0.5F - start / step) * ratio - 0.5F);
     };
-    task_ = std::make_unique<FrameTask>(model, std::move(context), image, precision, head);
-}
+    const auto [scaleX, shiftX] = along(region[0], region[2], maps[2], input.width);
+    const auto [scaleY, shiftY] = along(region[4], region[5], maps[1], input.height);
+    sources.insert(sources.end(), {mask, ValueArgument::of(std::array{scaleX, scaleY, shiftX, shiftY})});
 
-Classifier::~Classifier() = default;
-
-void Classifier::load(int width, int height)
-{
-    task_->load({height, width});
-}
-
-std::vector<Classification> Classifier::classify(cl_command_queue queue, const Frame& frame)
-{
-    const FrameTask::Records records = task_->run(queue, frame);
-    std::vector<Classification> best;
-    for (std::size_t first = 0; first < records.values.size(); first += records.recordSize)
-        best.push_back({static_cast<int>(records.values[first]), records.values[first + 1]});
-    return best;
+    const std::lock_guard lock(mutex_);
+    if (kernels_.count(kernel) == 0)
+        kernels_.emplace(kernel, Kernel(program(), kernel));
+    // With one size of group, a driver has nothing to compile for a new size of frame.
+    const std::size_t groupSize = std::min<std::size_t>(64, context_->device().maxGroupSize);
+    const auto columns = static_cast<std::size_t>(ir::roundUp(frame.width, static_cast<int64_t>(groupSize)));
+    kernels_.at(kernel).enqueue(queue, {columns, static_cast<std::size_t>(frame.height)}, {groupSize, 1}, sources);
 }
 
 } // namespace xmclrt

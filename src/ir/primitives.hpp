@@ -229,6 +229,9 @@ struct Opaque
     std::map<std::string, int64_t> sizes;
     /// The axis of the output that holds a pixel's channels.
     int channelAxis = 0;
+    /// The first axis of the output, and of every input that varies, counts items, so one launch takes a whole batch.
+    /// A OneGroup template then has a tile for each.
+    bool takesItems = false;
 };
 
 /// A user's kernel. It may have several results, so its own value is only what its CustomResult nodes read.

@@ -232,11 +232,16 @@ void KernelWriter::array(const std::string& name, const Operand& operand)
     {
         parameter(fmt::format("{}{}", storedType(storage.type.dtype), storage.type.elements()), name);
         arguments_.emplace_back(StorageArgument{operand.storage, 0});
+        define("load_one_" + name + "(offset)",
+               fmt::format("((const {}*)&{})[offset]", storedType(storage.type.dtype), name));
+        constant(toUpper(name) + "_STRIDE_0", 0);
         return;
     }
     pointer(name, operand, false);
+    // An axis of one element is broadcast.
     for (int axis = 0; axis < operand.type.rank(); ++axis)
-        size(fmt::format("{}_STRIDE_{}", toUpper(name), axis), operand.addressing.strides[axis]);
+        size(fmt::format("{}_STRIDE_{}", toUpper(name), axis),
+             operand.type.shape[axis] == 1 ? 0 : operand.addressing.strides[axis]);
 }
 
 void KernelWriter::table(const std::string& name, DType dtype, Table table)

@@ -59,7 +59,9 @@ Launch describeOpaque(const Job& job)
 
     const int groupSize = job.target.device.isCpu ? 1 : groupSizeFor(job.target.device, 256);
     // A template whose work falls into independent parts asks for a group for each.
-    const int64_t tiles = opaque.sizes.count("TILES") != 0 ? opaque.sizes.at("TILES") : 1;
+    int64_t tiles = opaque.sizes.count("TILES") != 0 ? opaque.sizes.at("TILES") : 1;
+    if (opaque.takesItems)
+        tiles = job.outputShape()[0];
     return writer.finish(opaque.sources, {tiles, groupSize, (groupSize + 1) * Opaque::scratchBytesPerWorkItem});
 }
 

@@ -90,13 +90,15 @@ private:
                             {node.type.dtype, batched(node.type.shape, addsAxis)});
     }
 
-    Value addShared(const Node& node)
+    std::vector<Value> renamedInputs(const Node& node) const
     {
         std::vector<Value> inputs = node.inputs;
         for (Value& input : inputs)
             input = renamed_[input];
-        return builder_.add(node.primitive, std::move(inputs), node.type);
+        return inputs;
     }
+
+    Value addShared(const Node& node) { return builder_.add(node.primitive, renamedInputs(node), node.type); }
 
     Value addBatched(const Node& node)
     {
@@ -118,7 +120,11 @@ private:
             return addAs(node, node.primitive, {lifted(node.inputs[0], false)}, false);
         if (node.is<Convolution>() && onlyFirstVaries)
             return addAs(node, node.primitive, {lifted(node.inputs[0], false), renamed_[node.inputs[1]]}, false);
+        if (node.is<Opaque>() && node.as<Opaque>()->takesItems)
+            return addAs(node, node.primitive, renamedInputs(node), false);
         const bool gathersSlices = node.is<Gather>() && !node.as<Gather>()->picksElements;
+        if (gathersSlices && node.as<Gather>()->axis == 0 && !isBatched_[node.inputs[0]])
+            return builder_.gather(renamed_[node.inputs[0]], renamed_[node.inputs[1]], 0);
         if (node.is<Convolution>() || node.is<Opaque>() || node.is<CustomResult>() ||
             (gathersSlices && !onlyFirstVaries))
             return addItemByItem(node);

@@ -1,44 +1,66 @@
+// The nodes that make a model's input from frames.
 #pragma once
 
 #include "ir/builder.hpp"
-#include "xmclrt/image.hpp"
-#include "xmclrt/model.hpp"
+#include "vision/placement.hpp"
 
 namespace xmclrt::vision {
 
-struct ImageSize
+/// The graph's inputs that stand for one image input of the model, counted from a first one.
+enum ImagePart
 {
-    int64_t width = 0;
-    int64_t height = 0;
+    /// The frame's three components. For staged frames, the first two are their tensors and their indices.
+    FirstComponent,
+    SecondComponent,
+    ThirdComponent,
+    LayoutPart,
+    ColourPart,
+    /// A Region by value, a table of crops, or the Region of each staged frame.
+    RegionPart,
+    ImageParts
 };
 
-/// Where a resized frame lies in a model's input, in the input's pixels. It may reach past the edges.
-struct Placement
+/// All about the frames of one image input that a plan depends on.
+struct FrameKind
 {
-    TensorType tensor;
-    int64_t left = 0;
-    int64_t top = 0;
-    ImageSize size;
+    DType depth = DType::U8;
+    bool isYuv = false;
+    /// With crops, the strides are those of their table.
+    std::optional<CropStyle> crops{};
+    Strides cropStrides{};
+    /// If not zero, the frames have been sampled into this many slots of `depth` already.
+    int64_t slots = 0;
+
+    bool operator==(const FrameKind& other) const
+    {
+        return depth == other.depth && isYuv == other.isYuv && crops == other.crops &&
+               cropStrides == other.cropStrides && slots == other.slots;
+    }
+
+    /// The parts that have something for each item of a batch. A whole frame is never one.
+    std::vector<ImagePart> batchedParts() const;
 };
 
-/// Throws unless the options are valid and the input can take an image.
-void checkImageInput(const ImageOptions& options, const TensorInfo& input);
+/// Throws unless the style is valid. Returns how many columns of the table it reads.
+int64_t cropColumns(const CropStyle& style);
 
-/// Throws unless the frame is valid. Returns the bytes from its first pixel to the end of its last.
-std::size_t checkedFrameBytes(const Frame& frame);
+struct ImageValues
+{
+    ir::Value tensor;
+    /// A Region for each item. Only an Opaque node can be sure to read it.
+    ir::Value regions;
+};
 
-bool sizeFollowsFrame(const ImageOptions& options, const TensorInfo& input);
+/// `tensor` has a first size of as many items as the batched parts.
+ImageValues addImageInput(ir::Builder& builder, const ImageOptions& options, const TensorInfo& input,
+                          const TensorType& tensor, const FrameKind& kind, int firstPart);
 
-/// The size of the image in a tensor that is made for this input.
-ImageSize imageSizeOf(const TensorInfo& input, const Shape& shape);
+/// A 2x3 matrix for each region, from the input's pixels to the frame's.
+ir::Value transformsOf(ir::Builder& builder, ir::Value regions);
 
-Placement placeFrame(const ImageOptions& options, const TensorInfo& input, const Frame& frame);
+/// A tensor that is laid out as the model's input, seen as items x height x width x channels.
+ir::Value channelsLast(ir::Builder& builder, const TensorInfo& input, ir::Value image);
 
-/// What the input kernel needs to know of one frame.
-std::vector<int32_t> geometryOf(const Frame& frame, const Placement& placement);
-
-/// Adds the nodes that make `tensor` from the frame and the geometry that the two numbered inputs hold.
-ir::Value addImageInput(ir::Builder& builder, const ImageOptions& options, const TensorInfo& input,
-                        const TensorType& tensor, int frameInput, int geometryInput);
+ir::Value addImageOutput(ir::Builder& builder, const ImageOutput& options, const std::string& name, ir::Value value);
 
 } // namespace xmclrt::vision

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <future>
 #include <random>
 #include <thread>
@@ -165,6 +166,58 @@ TEST_F(CApi, ListsDevicesByTypeAndAdoptsNativeHandles)
     MUST(xmcl_queue_get_handle(queue, &handle));
     MUST(xmcl_context_adopt(info.handle, best.handle, own(otherContext)));
     MUST(xmcl_queue_adopt(otherContext, handle, own(otherQueue)));
+}
+
+TEST_F(CApi, RefusesAnOutputOverItsInputAndTakesAnAdoptedBuffer)
+{
+    createGraph();
+    const xmcl_tensor tensor = tiedInput();
+    MUST(xmcl_graph_bind_input(graph, 0, &tensor));
+    MUST(xmcl_graph_bind_output(graph, 0, input, 0));
+    EXPECT_EQ(xmcl_graph_run(graph, queue), XMCL_INVALID_ARGUMENT);
+    EXPECT_THAT(xmcl_last_error(), HasSubstr("overlaps"));
+
+    xmcl_memory_info info{};
+    MUST(xmcl_memory_create(context, sizeof values, own(scratch)));
+    MUST(xmcl_memory_get_info(scratch, &info));
+    MUST(xmcl_memory_adopt(info.device, own(output)));
+    MUST(xmcl_graph_bind_output(graph, 0, output, 0));
+    MUST(xmcl_graph_submit(graph, queue, own(future)));
+    cl_event event = nullptr;
+    MUST(xmcl_future_get_event(future, &event));
+    EXPECT_EQ(clWaitForEvents(1, &event), CL_SUCCESS);
+    EXPECT_THAT(read({fourFloats, scratch, nullptr, 0, {}}), ElementsAre(-6, -12, -18, -24));
+}
+
+TEST_F(CApi, WrapsAnSvmBlock)
+{
+    xmcl_memory_info info{};
+    MUST(xmcl_memory_create_shared(context, sizeof values, own(input)));
+    MUST(xmcl_memory_get_info(input, &info));
+    if (info.shared == nullptr)
+        GTEST_SKIP() << "The device has no SVM";
+    *static_cast<Four*>(info.host) = values;
+    MUST(xmcl_memory_to_device(input, queue));
+    MUST(xmcl_memory_wrap_svm(context, info.shared, sizeof values, own(output)));
+    EXPECT_EQ(read({fourFloats, output, nullptr, 0, {}}), values);
+}
+
+TEST_F(CApi, AContextIsFreedWithAWorkspaceInItsSharedMemory)
+{
+    MUST(xmcl_memory_create_shared(context, 4096, own(scratch)));
+    MUST(xmcl_memory_to_device(scratch, queue));
+    MUST(xmcl_workspace_create(scratch, own(workspace)));
+    MUST(xmcl_context_set_workspace(context, workspace));
+}
+
+TEST_F(CApi, BuildsAProgramFromAFile)
+{
+    const xmcl_test::ScratchFolder folder;
+    const std::string path = folder.path() / "scale.cl";
+    EXPECT_NE(xmcl_program_from_file(context, path.c_str(), nullptr, &program), XMCL_OK);
+    EXPECT_THAT(xmcl_last_error(), HasSubstr("scale.cl"));
+    std::ofstream(path) << scaleSource;
+    MUST(xmcl_program_from_file(context, path.c_str(), nullptr, own(program)));
 }
 
 TEST_F(CApi, RunsAGraphOnSharedMemoryAndCallsBack)

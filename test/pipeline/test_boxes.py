@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from data_files import data_file
 from host_pipeline import PRESETS, VIDEOS, Detection, HostDetector, read_frames, write_raw_frames
 from run_command import XMCL, needs_run, parse_lines, run
 
@@ -25,10 +26,7 @@ CASES = [
 @pytest.fixture(autouse=True)
 def require_data() -> None:
     for path in [MODELS / f"{model}.onnx" for model in PRESETS] + [VIDEOS / video for _, video in CASES]:
-        if not path.exists():
-            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
-                f"{path} is missing: see Test data in docs/building.md"
-            )
+        data_file(path.absolute())
 
 
 def points(detection: Detection) -> np.ndarray:

@@ -41,13 +41,33 @@ def working_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     cv2.imwrite("photo.PNG", np.full((91, 75, 3), GREEN, np.uint8))
 
 
-def test_sources_run_in_turn_and_frames_count_for_each() -> None:
+def test_sources_run_at_once_and_each_keeps_its_order() -> None:
     result = run(*COLOURS, "clip.avi", "photo.PNG", "clip.avi", "--frames", "2", "--json", "out.jsonl")
     lines = parse_lines(Path("out.jsonl").read_text())
     best = [(line["source"], line["frame"], line["classes"][0]["class"]) for line in lines]
-    assert best == [(0, 0, 0), (0, 1, 1), (1, 0, 1), (2, 0, 0), (2, 1, 1)]
+    assert sorted(best, key=lambda entry: entry[0]) == [(0, 0, 0), (0, 1, 1), (1, 0, 1), (2, 0, 0), (2, 1, 1)]
     assert result.stdout == ""
     assert "Device: " in result.stderr and "5 frames at " in result.stderr
+
+
+@pytest.mark.parametrize("more", [(), ("--video", "out.avi")])
+def test_a_source_that_fails_does_not_stop_the_rest(more: tuple[str, ...]) -> None:
+    Path("loop.avi").symlink_to("loop.avi")
+    result = run(*COLOURS, "missing.avi", "clip.avi", "photo.PNG", "loop.avi", "--json", "-", *more, status=1)
+    assert sorted(line["source"] for line in parse_lines(result.stdout)) == [1, 1, 1, 2]
+    assert "'missing.avi': there is no such file" in result.stderr
+
+
+def test_a_preset_file_makes_a_segmenter() -> None:
+    graph = "g (float[1,3,32,32] x) => (float[1,3,32,32] y) { y = Identity(x) }"
+    onnx.save(onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["" : 13]> {graph}'), "pixels.onnx")
+    preset = '\ufeff{"image": {"channels": "bgr"},\r\n"segment": {}, "labels": ["blue", "green", "red"]}'
+    Path("own.JSON").write_bytes(preset.encode())
+    arguments = ("pixels.onnx", "photo.PNG", "--preset", "own.JSON")
+    (line,) = parse_lines(run(*arguments, "--json", "-", "--video", "out.png").stdout)
+    assert line["segments"] == [{"class": 1, "pixels": 91 * 75, "label": "green"}]
+    assert (cv2.imread("out.png") != GREEN).any(axis=2).all()
+    assert "would overwrite" in run(*arguments, "--json", "own.JSON", status=1).stderr
 
 
 @pytest.mark.parametrize("name", ["out.avi", "OUT.MP4", "out.mov", "out.mkv"])
@@ -99,7 +119,8 @@ def test_labels_stay_text() -> None:
         (["missing.onnx", "clip.avi", "--preset", "imagenet"], "missing.onnx"),
         (["colours.onnx", "clip.avi", "--preset", "yolo"], "yolox"),
         (["colours.onnx", "clip.avi", "--preset", "yolox"], "1x3"),
-        ([*COLOURS, "clip.avi", "missing.avi"], "'missing.avi': there is no such file"),
+        ([*COLOURS, "missing.avi"], "'missing.avi': there is no such file"),
+        ([*COLOURS, "missing.avi", "missing.png"], "2 of 2 sources"),
         ([*COLOURS, "colours.onnx"], "not a video or image"),
         ([*COLOURS, "."], "folder"),
         ([*COLOURS, "clip.avi", "--labels", "missing.txt"], "missing.txt"),

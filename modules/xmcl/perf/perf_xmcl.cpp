@@ -65,6 +65,33 @@ PERF_TEST_P_(Xmcl_Frames, classify)
     measure([&](InputArray frame) { classifier->classify(frame, best); });
 }
 
+PERF_TEST_P_(Xmcl_Frames, segment)
+{
+    SegmenterParams params;
+    params.precision = precision();
+    const Ptr<Segmenter> segmenter = Segmenter::create(identityModel({1, 3, 256, 256}), params);
+    UMat mask;
+    measure([&](InputArray frame) {
+        segmenter->segment(frame, mask);
+        cv::ocl::finish();
+    });
+}
+
+PERF_TEST_P_(Xmcl_Frames, schedule_four_streams)
+{
+    ClassifierParams params = ClassifierParams::preset("imagenet");
+    params.precision = precision();
+    const Ptr<Scheduler> scheduler = Scheduler::create();
+    const int task = scheduler->add(Classifier::create(meanColourModel(224), params));
+    std::vector<Ptr<FrameFuture>> futures(4);
+    measure([&](InputArray frame) {
+        for (int stream = 0; stream < 4; ++stream)
+            futures[stream] = scheduler->submit(task, stream, frame);
+        for (const Ptr<FrameFuture>& future : futures)
+            future->getClasses();
+    });
+}
+
 PERF_TEST_P_(Xmcl_Frames, detect_small_network)
 {
     measureDetector(convolutionalDetectorModel(416));
@@ -79,7 +106,8 @@ PERF_TEST_P_(Xmcl_Frames, detect_yolox_nano)
 }
 
 INSTANTIATE_TEST_CASE_P(/**/, Xmcl_Frames,
-                        testing::Combine(testing::Values(szVGA, sz1080p), FrameMemory::all(), StoredAs::all()));
+                        testing::Combine(testing::Values(szVGA, sz1080p, sz2160p), FrameMemory::all(),
+                                         StoredAs::all()));
 
 } // namespace
 } // namespace opencv_test

@@ -1,8 +1,8 @@
 #include "precomp.hpp"
 
-#include "errors.hpp"
-#include "task_runner.hpp"
-#include "xmclrt/tasks.hpp"
+#include "graph_core.hpp"
+#include "params.hpp"
+#include "results.hpp"
 
 namespace cv::xmcl {
 namespace {
@@ -16,29 +16,46 @@ xmclrt::ClassificationOptions classificationOptions(const ClassifierParams& para
     return options;
 }
 
-class ClassifierImpl final : public Classifier
+class ClassifierImpl final : public Classifier, public GraphCore
 {
 public:
-    ClassifierImpl(const Ptr<Model>& model, const ClassifierParams& params)
-        : runner_(model, params.image, classificationOptions(params), params.precision), labels_(params.labels)
+    ClassifierImpl(const Ptr<Model>& network, const ClassifierParams& params)
+        : GraphCore(network, params.image, classificationOptions(params), params.precision),
+          labels_(params.labels.empty() ? xmclrt::labelsFor(*model(), {}) : params.labels)
     {
     }
 
-    void classify(InputArray frame, std::vector<Classification>& classes) override
+    void classify(const Frame& frame, std::vector<Classification>& classes) override
     {
-        const auto best = translateErrors(CV_Func, [&] { return runner_.run(&xmclrt::Classifier::classify, frame); });
-        classes.resize(best.size());
-        for (size_t i = 0; i < best.size(); ++i)
-        {
-            classes[i].classId = best[i].classId;
-            classes[i].score = best[i].score;
-        }
+        classes = bestOfEach(binderOf(frame))[0];
+    }
+
+    void classify(const Frame& frame, const Crops& crops, std::vector<std::vector<Classification>>& classes) override
+    {
+        classes = bestOfEach(binderOf(frame, crops));
+    }
+
+    void classifyInto(const Frame& frame, const Crops& crops, OutputArray table) override
+    {
+        enqueue(CV_Func, binderOf(frame, crops),
+                [&](const Turn&, Outputs& outputs, const std::vector<xmclrt::TensorType>& types) {
+                    return Tensors{outputs.add(table, {{types[0], true}})[0], outputs.addScratch(types[1])};
+                });
     }
 
     String getLabel(int classId) const override { return labelOf(labels_, classId); }
 
 private:
-    TaskRunner<xmclrt::Classifier, xmclrt::ClassificationOptions> runner_;
+    std::vector<std::vector<Classification>> bestOfEach(const Binder& bind)
+    {
+        std::vector<std::vector<Classification>> items;
+        enqueue("classify", bind, inScratch, [&](const Turn& turn, Outputs&, const Tensors& tensors) {
+            for (const auto& best : xmclrt::readClasses(turn.target.queue, tensors[0]))
+                items.push_back(toOpenCV(best));
+        });
+        return items;
+    }
+
     std::vector<String> labels_;
 };
 
@@ -52,6 +69,17 @@ ClassifierParams paramsOf(const xmclrt::Preset& preset)
 }
 
 } // namespace
+
+std::vector<Classification> toOpenCV(const std::vector<xmclrt::Classification>& best)
+{
+    std::vector<Classification> classes(best.size());
+    for (size_t i = 0; i < best.size(); ++i)
+    {
+        classes[i].classId = best[i].classId;
+        classes[i].score = best[i].score;
+    }
+    return classes;
+}
 
 ClassifierParams ClassifierParams::preset(const String& name)
 {

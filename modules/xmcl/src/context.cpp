@@ -30,6 +30,21 @@ std::vector<std::shared_ptr<xmclrt::Context>> sidesOf(ocl::Context context)
     return sides;
 }
 
+/// A failure shows at the queues' next use.
+void order(const ocl::OpenCLExecutionContext& earlier, const ocl::OpenCLExecutionContext& later) noexcept
+{
+    if (earlier.empty() || later.empty() || earlier.getContext().ptr() != later.getContext().ptr())
+        return;
+    const auto first = static_cast<cl_command_queue>(earlier.getQueue().ptr());
+    const auto second = static_cast<cl_command_queue>(later.getQueue().ptr());
+    cl_event marker = nullptr;
+    if (first == second || clEnqueueMarkerWithWaitList(first, 0, nullptr, &marker) != CL_SUCCESS)
+        return;
+    clFlush(first);
+    clEnqueueBarrierWithWaitList(second, 1, &marker, nullptr);
+    clReleaseEvent(marker);
+}
+
 } // namespace
 
 ContextScope::ContextScope(const ocl::OpenCLExecutionContext& context) : isBound_(!context.empty())
@@ -38,6 +53,7 @@ ContextScope::ContextScope(const ocl::OpenCLExecutionContext& context) : isBound
         return;
     usedOpenCL_ = ocl::useOpenCL();
     former_ = ocl::OpenCLExecutionContext::getCurrentRef();
+    order(former_, context);
     context.bind();
 }
 
@@ -45,6 +61,7 @@ ContextScope::~ContextScope()
 {
     if (!isBound_)
         return;
+    order(ocl::OpenCLExecutionContext::getCurrentRef(), former_);
     ocl::OpenCLExecutionContext::getCurrentRef() = former_;
     ocl::setUseOpenCL(usedOpenCL_);
 }

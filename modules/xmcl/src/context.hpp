@@ -9,7 +9,8 @@ namespace cv::xmcl {
 std::shared_ptr<xmclrt::Workspace> runtimeWorkspace(const Ptr<Workspace>& workspace);
 
 /// Binds a context, unless it is empty, to the calling thread. Unlike OpenCV's own scope, it also leaves a thread that
-/// had none without one.
+/// had none without one. Where two queues share UMats, the scope's work comes between the thread's earlier and later
+/// work.
 class ContextScope
 {
 public:

@@ -2,7 +2,6 @@
 
 #include "errors.hpp"
 #include "future.hpp"
-#include "outputs.hpp"
 
 #include <algorithm>
 
@@ -26,11 +25,7 @@ public:
 
     bool waitFor(double milliseconds) const override
     {
-        if (!(milliseconds >= 0))
-            XMCL_BAD_ARG("The time-out must not be negative, but is %g", milliseconds);
-        constexpr double aCentury = 3.2e18;
-        const std::chrono::nanoseconds timeout(static_cast<int64_t>(std::min(milliseconds * 1e6, aCentury)));
-        return translateErrors(CV_Func, [&] { return work_.waitFor(timeout); });
+        return translateErrors(CV_Func, [&] { return work_.waitFor(durationOf(milliseconds, "The time-out")); });
     }
 
     void get(OutputArrayOfArrays outputs) const override
@@ -39,7 +34,7 @@ public:
             XMCL_ERROR(InvalidOperation, "Only a graph's run has outputs to get. Call wait().");
         translateErrors(CV_Func, [&] {
             work_.wait();
-            copyOutputs(outputs);
+            copyOutputs(context_, outputs_, outputs);
         });
     }
 
@@ -67,44 +62,53 @@ public:
     void* ptr() const override { return work_.event(); }
 
 private:
-    void copyOutputs(OutputArrayOfArrays arrays) const
-    {
-        std::vector<xmclrt::TensorType> types;
-        for (const PendingOutput& output : outputs_)
-            types.push_back(output.type);
-        const std::vector<Array> destinations = createOutputs(arrays, types);
-
-        // The caller's queue may hold later runs, which only a copy to a UMat has to be in order with.
-        Target target{context_, context_->queue()};
-        const bool reachesDevice =
-            std::any_of(destinations.begin(), destinations.end(), [](const Array& array) { return array.onDevice(); });
-        if (reachesDevice)
-            target = currentTarget();
-        if (target.context->handle() != context_->handle())
-            XMCL_BAD_ARG(
-                "The calling thread is bound to another OpenCL context than the run. Get its outputs as Mats.");
-
-        xmclrt::BufferPool noScratch;
-        Job job(target, noScratch);
-        for (size_t i = 0; i < outputs_.size(); ++i)
-        {
-            job.hold(outputs_[i].buffer);
-            deliver(job, context_->queue(), {types[i], outputs_[i].buffer.handle(), 0, {}}, destinations[i]);
-        }
-        if (!reachesDevice)
-            return;
-        // The callback keeps the operands, so that no one has to wait for the copies.
-        const xmclrt::Future copied = xmclrt::Queue(target.context, target.queue).marker(job.operands());
-        copied.onCompletion([](const auto&) {});
-        job.handOver(copied);
-    }
-
     xmclrt::Future work_;
     std::shared_ptr<xmclrt::Context> context_;
     std::vector<PendingOutput> outputs_;
 };
 
 } // namespace
+
+void copyOutputs(const std::shared_ptr<xmclrt::Context>& context, const std::vector<PendingOutput>& outputs,
+                 OutputArrayOfArrays arrays)
+{
+    std::vector<OutputType> types;
+    for (const PendingOutput& output : outputs)
+        types.push_back(output.seen);
+    const std::vector<Array> destinations = createOutputs(arrays, types);
+
+    // The caller's queue may hold later runs, which only a copy to a UMat has to be in order with.
+    Target target{context, context->queue()};
+    const bool reachesDevice =
+        std::any_of(destinations.begin(), destinations.end(), [](const Array& array) { return array.onDevice(); });
+    if (reachesDevice)
+        target = currentTarget();
+    if (target.context->handle() != context->handle())
+        XMCL_BAD_ARG("The calling thread is bound to another OpenCL context than the run. Get its outputs as Mats.");
+
+    xmclrt::BufferPool noScratch;
+    Job job(target, noScratch);
+    for (size_t i = 0; i < outputs.size(); ++i)
+    {
+        job.hold(outputs[i].buffer);
+        deliver(job, context->queue(), {types[i].type, outputs[i].buffer.handle(), outputs[i].offset, {}},
+                destinations[i]);
+    }
+    if (!reachesDevice)
+        return;
+    // The callback keeps the operands, so that no one has to wait for the copies.
+    const xmclrt::Future copied = xmclrt::Queue(target.context, target.queue).marker(job.operands());
+    copied.onCompletion([](const auto&) {});
+    job.handOver(copied);
+}
+
+std::chrono::nanoseconds durationOf(double milliseconds, const char* name)
+{
+    if (!(milliseconds >= 0))
+        XMCL_BAD_ARG("%s must not be negative, but is %g", name, milliseconds);
+    constexpr double aCentury = 3.2e18;
+    return std::chrono::nanoseconds(static_cast<int64_t>(std::min(milliseconds * 1e6, aCentury)));
+}
 
 Future::~Future() = default;
 

@@ -1,15 +1,10 @@
 #include "precomp.hpp"
 
-#include "context.hpp"
-#include "errors.hpp"
 #include "future.hpp"
+#include "graph_core.hpp"
 #include "inputs.hpp"
 #include "model.hpp"
-#include "outputs.hpp"
 #include "params.hpp"
-
-#include <mutex>
-#include <optional>
 
 namespace cv::xmcl {
 namespace {
@@ -22,6 +17,8 @@ xmclrt::GraphOptions optionsOf(const GraphParams& params)
     options.outputs = params.outputs;
     for (const auto& [name, image] : params.images)
         options.images[name] = toRuntime(image);
+    for (const auto& [name, image] : params.imageOutputs)
+        options.imageOutputs[name] = {image.scale, image.offset, image.swapRB};
     options.shapes = toRuntime(params.shapes);
     options.workspace = runtimeWorkspace(params.workspace);
     return options;
@@ -35,73 +32,66 @@ std::vector<size_t> bytesOfEach(const std::vector<xmclrt::TensorType>& types)
     return bytes;
 }
 
-std::vector<Array> listArrays(InputArrayOfArrays arrays)
+/// Binds one array for each of the model's inputs.
+class Inputs
 {
-    std::vector<Array> list;
-    if (isArrayList(arrays))
-        for (size_t i = 0; i < arrays.total(); ++i)
-            list.emplace_back(arrays, static_cast<int>(i));
-    else if (arrays.kind() != _InputArray::NONE)
-        list.emplace_back(arrays);
-    return list;
-}
+public:
+    explicit Inputs(InputArrayOfArrays arrays)
+        : arrays_(arrays), count_(isArrayList(arrays) ? arrays.total() : arrays.kind() != _InputArray::NONE)
+    {
+    }
 
-class GraphImpl final : public Graph
+    std::vector<xmclrt::Argument> operator()(Job& job, const xmclrt::Graph& graph) const
+    {
+        const std::vector<xmclrt::TensorInfo>& inputs = graph.model()->info().inputs;
+        if (count_ != inputs.size())
+            XMCL_BAD_ARG("The model has %zu input(s), but got %zu. Pass one array for each of Model::getInputNames().",
+                         inputs.size(), count_);
+        std::vector<xmclrt::Argument> arguments;
+        for (const xmclrt::TensorInfo& input : inputs)
+        {
+            const Array array(arrays_, isArrayList(arrays_) ? static_cast<int>(arguments.size()) : -1);
+            if (graph.options().images.count(input.name) == 0)
+                arguments.emplace_back(bindTensor(job, array, input));
+            else
+                arguments.emplace_back(bindFrame(job, array.onDevice() ? Frame(array.umat()) : Frame(array.mat())));
+        }
+        return arguments;
+    }
+
+private:
+    const _InputArray& arrays_;
+    size_t count_;
+};
+
+class GraphImpl final : public Graph, public GraphCore
 {
 public:
     GraphImpl(const Ptr<Model>& model, const GraphParams& params)
-        : model_(runnableModel(model)), options_(optionsOf(params)), context_(params.context),
-          weightMemory_(params.weightMemory)
+        : GraphCore(runnableModel(model), optionsOf(params), params.context, params.weightMemory)
     {
     }
 
-    explicit GraphImpl(const std::shared_ptr<xmclrt::Graph>& graph)
-        : model_(graph->model()), options_(graph->options()), taken_(graph)
+    explicit GraphImpl(const std::shared_ptr<xmclrt::Graph>& graph) : GraphCore(graph) {}
+
+    void run(InputArrayOfArrays inputs, OutputArrayOfArrays outputs) override
     {
+        runOn(Inputs(inputs), outputs, noArray());
+    }
+    void run(const Frame& frame, OutputArrayOfArrays outputs) override { runOn(binderOf(frame), outputs, noArray()); }
+
+    void run(const Frame& frame, const Crops& crops, OutputArrayOfArrays outputs, OutputArray transforms) override
+    {
+        runOn(binderOf(frame, crops), outputs, transforms);
     }
 
-    void run(InputArrayOfArrays inputs, OutputArrayOfArrays outputArrays) override
-    {
-        takeTurn(CV_Func, [&](const Target& target, Loaded& loaded) {
-            const xmclrt::Queue queue = loaded.queues.find(target);
-            const std::vector<Array> arrays = listArrays(inputs);
-            Job job(target, loaded.scratch);
-            std::optional<Outputs> outputs;
-            loaded.graph->enqueue(target.queue, bindInputs(job, arrays), [&](const auto& types) {
-                return outputs.emplace(job, outputArrays, types).tensors();
-            });
-            outputs->deliverDetours();
-            job.handOver(queue.marker(job.operands()));
-        });
-    }
-
-    Ptr<Future> submit(InputArrayOfArrays inputs) override
-    {
-        return takeTurn(CV_Func, [&](const Target& target, Loaded& loaded) {
-            const xmclrt::Queue queue = loaded.queues.find(target);
-            const std::vector<Array> arrays = listArrays(inputs);
-            Job job(target, loaded.scratch, Job::Returns::AtOnce);
-            std::vector<PendingOutput> outputs;
-            const auto provideOutputs = [&](const std::vector<xmclrt::TensorType>& types) {
-                std::vector<xmclrt::DeviceTensor> tensors;
-                for (const xmclrt::TensorType& type : types)
-                {
-                    outputs.push_back({type, job.takeScratch(type.bytes())});
-                    tensors.push_back({type, outputs.back().buffer.handle(), 0, {}});
-                }
-                return tensors;
-            };
-            const xmclrt::Future work =
-                loaded.graph->submit(queue, bindInputs(job, arrays), provideOutputs, job.operands());
-            job.handOver(work);
-            return makeFuture(work, target.context, outputs);
-        });
-    }
+    Ptr<Future> submit(InputArrayOfArrays inputs) override { return submitOn(Inputs(inputs)); }
+    Ptr<Future> submit(const Frame& frame) override { return submitOn(binderOf(frame)); }
 
     MemoryNeeds getMemoryNeeds(const Shapes& shapes) override
     {
-        const xmclrt::MemoryNeeds found = takeTurn(
-            CV_Func, [&](const Target&, Loaded& loaded) { return loaded.graph->memoryNeeds(toRuntime(shapes)); });
+        const xmclrt::MemoryNeeds found =
+            takeTurn(CV_Func, [&](const Turn& turn) { return turn.graph->memoryNeeds(toRuntime(shapes)); });
         MemoryNeeds needs;
         needs.weights = found.weightBytes;
         needs.workspace = found.workspaceBytes;
@@ -112,76 +102,50 @@ public:
 
     void load(const Shapes& shapes) override
     {
-        takeTurn(CV_Func, [&](const Target&, Loaded& loaded) { loaded.graph->load(toRuntime(shapes)); });
+        takeTurn(CV_Func, [&](const Turn& turn) { turn.graph->load(toRuntime(shapes)); });
     }
 
-    Ptr<Model> getModel() const override { return toOpenCV(model_); }
+    Ptr<Model> getModel() const override { return toOpenCV(model()); }
 
     void publish(int64 id) override
     {
-        takeTurn(CV_Func, [&](const Target&, Loaded& loaded) { xmclrt::publishGraph(id, loaded.graph); });
+        takeTurn(CV_Func, [&](const Turn& turn) { xmclrt::publishGraph(id, turn.graph); });
     }
 
 private:
-    struct Loaded
+    void runOn(const Binder& bind, OutputArrayOfArrays arrays, OutputArray transforms)
     {
-        std::shared_ptr<xmclrt::Graph> graph;
-        xmclrt::BufferPool scratch{};
-        /// Last, since it waits for the runs.
-        RecentQueues queues{};
-    };
-
-    /// Calls `action` with the graph as it is loaded in its context.
-    template <typename Action>
-    std::invoke_result_t<Action, const Target&, Loaded&> takeTurn(const char* publicName, Action action)
-    {
-        return translateErrors(publicName, [&] {
-            const ContextScope scope(context_);
-            const std::lock_guard lock(mutex_);
-            const Target target = currentTarget();
-            return action(target, loaded_.get(target, [&] { return Loaded{graphFor(target)}; }));
+        enqueue("run", bind, [&](const Turn& turn, Outputs& outputs, const std::vector<xmclrt::TensorType>& types) {
+            std::vector<OutputType> seen = outputTypesOf(*turn.graph, types);
+            seen.resize(turn.graph->outputNames().size());
+            std::vector<xmclrt::DeviceTensor> tensors = outputs.add(arrays, seen);
+            if (types.size() > tensors.size())
+                tensors.push_back(transforms.needed() ? outputs.add(transforms, {{types.back()}})[0]
+                                                      : outputs.addScratch(types.back()));
+            return tensors;
         });
     }
 
-    std::shared_ptr<xmclrt::Graph> graphFor(const Target& target) const
+    Ptr<Future> submitOn(const Binder& bind)
     {
-        if (taken_ && taken_->context() == target.context)
-            return taken_;
-        xmclrt::GraphOptions options = options_;
-        if (!weightMemory_.empty())
-        {
-            options.weightMemory = wholeBufferOf(weightMemory_, "GraphParams::weightMemory");
-            // The weights are written through another queue than the caller's last use of that memory.
-            xmclrt::finish(target.queue);
-        }
-        return std::make_shared<xmclrt::Graph>(model_, target.context, std::move(options));
+        return takeTurn("submit", [&](const Turn& turn) {
+            Job job(turn.target, turn.scratch, Job::Returns::AtOnce);
+            std::vector<PendingOutput> outputs;
+            const auto provideOutputs = [&](const std::vector<xmclrt::TensorType>& types) {
+                std::vector<xmclrt::DeviceTensor> tensors;
+                for (const OutputType& seen : outputTypesOf(*turn.graph, types))
+                {
+                    outputs.push_back({seen, job.takeScratch(seen.type.bytes())});
+                    tensors.push_back({types[tensors.size()], outputs.back().buffer.handle(), 0, {}});
+                }
+                return tensors;
+            };
+            const xmclrt::Future work = turn.graph->submit(turn.queues.find(turn.target).queue, bind(job, *turn.graph),
+                                                           provideOutputs, job.operands());
+            job.handOver(work);
+            return makeFuture(work, turn.target.context, outputs);
+        });
     }
-
-    std::vector<xmclrt::Argument> bindInputs(Job& job, const std::vector<Array>& arrays) const
-    {
-        const std::vector<xmclrt::TensorInfo>& inputs = model_->info().inputs;
-        if (arrays.size() != inputs.size())
-            XMCL_BAD_ARG("The model has %zu input(s), but got %zu. Pass one array for each of "
-                         "Model::getInputNames().",
-                         inputs.size(), arrays.size());
-        std::vector<xmclrt::Argument> arguments;
-        for (size_t i = 0; i < inputs.size(); ++i)
-        {
-            if (options_.images.count(inputs[i].name))
-                arguments.emplace_back(bindFrame(job, arrays[i]));
-            else
-                arguments.emplace_back(bindTensor(job, arrays[i], inputs[i]));
-        }
-        return arguments;
-    }
-
-    std::shared_ptr<const xmclrt::Model> model_;
-    xmclrt::GraphOptions options_;
-    ocl::OpenCLExecutionContext context_;
-    UMat weightMemory_;
-    std::shared_ptr<xmclrt::Graph> taken_;
-    std::mutex mutex_;
-    PerContext<Loaded> loaded_;
 };
 
 } // namespace

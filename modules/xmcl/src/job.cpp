@@ -1,10 +1,11 @@
 #include "precomp.hpp"
 
-#include "array.hpp"
 #include "errors.hpp"
 #include "job.hpp"
+#include "xmclrt/memory_view.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace cv::xmcl {
 namespace {
@@ -66,32 +67,44 @@ bool Job::holds(const UMat& array) const
     return std::find(handles_.begin(), handles_.end(), array.u->handle) != handles_.end();
 }
 
-cl_mem Job::share(const Mat& array, size_t bytes)
+cl_mem Job::share(const Array& array)
 {
+    const size_t bytes = spanInBytes(array);
     if (!target_.context->device().sharesHostMemory || returns_ == Returns::AtOnce)
-        return upload(array.data, bytes);
+        return upload(array.mat().data, bytes);
     usesHostMemory_ = true;
-    return held_->emplace_back(xmclrt::Buffer::over(*target_.context, array.data, bytes)).handle();
+    onHost_.push_back(array);
+    return held_->emplace_back(xmclrt::Buffer::over(*target_.context, array.mat().data, bytes)).handle();
 }
 
 cl_mem Job::upload(const void* data, size_t bytes)
 {
-    // No earlier work uses this buffer, so the copy need not wait in line behind any.
-    const cl_mem buffer = takeScratch(bytes).handle();
-    xmclrt::writeBuffer(target_.context->queue(), buffer, 0, bytes, data);
-    return buffer;
+    const xmclrt::Buffer buffer = takeScratch(bytes);
+    // The device has finished with this buffer, so a write need not wait in line behind any work.
+    if (!scratch_.isShared())
+        xmclrt::writeBuffer(target_.context->queue(), buffer.handle(), 0, bytes, data);
+    else
+        std::memcpy(
+            xmclrt::Mapping(target_.context, target_.queue, buffer, 0, bytes, xmclrt::SvmAccess::Overwrite).data(),
+            data, bytes);
+    return buffer.handle();
 }
 
 xmclrt::Buffer Job::takeScratch(size_t bytes)
 {
-    return held_->emplace_back(scratch_.take(*target_.context, bytes));
+    return held_->emplace_back(scratch_.take(target_.context, bytes));
 }
 
 void Job::handOver(const xmclrt::Future& future)
 {
-    isHandedOver_ = true;
-    if (usesHostMemory_)
+    if (handOver())
         future.wait();
+}
+
+bool Job::handOver()
+{
+    isHandedOver_ = true;
+    return usesHostMemory_;
 }
 
 } // namespace cv::xmcl

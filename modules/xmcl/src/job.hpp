@@ -1,5 +1,6 @@
 #pragma once
 
+#include "array.hpp"
 #include "target.hpp"
 #include "xmclrt/buffer.hpp"
 
@@ -25,6 +26,7 @@ public:
     /// Waits for the queue, unless a future has taken over.
     ~Job();
 
+    const Target& target() const { return target_; }
     cl_command_queue queue() const { return target_.queue; }
 
     /// Returns the UMat's buffer.
@@ -32,8 +34,8 @@ public:
     /// Whether a UMat that shares memory with this one is held already.
     bool holds(const UMat& array) const;
 
-    /// Lets kernels read `bytes` from the start of a host array: in place if that is safe, or else from a copy.
-    cl_mem share(const Mat& array, size_t bytes);
+    /// Lets kernels read a host array: in place if that is safe, or else from a copy.
+    cl_mem share(const Array& array);
     cl_mem upload(const void* data, size_t bytes);
     xmclrt::Buffer takeScratch(size_t bytes);
     void hold(const xmclrt::Buffer& buffer) { held_->push_back(buffer); }
@@ -42,6 +44,8 @@ public:
     xmclrt::Operands operands() const { return held_; }
     /// Takes a future that has those operands. Waits for it only if kernels use the caller's host memory.
     void handOver(const xmclrt::Future& future);
+    /// For a caller who will keep the operands itself. Returns whether it must wait for the kernels.
+    bool handOver();
 
 private:
     Target target_;
@@ -50,6 +54,8 @@ private:
     std::shared_ptr<std::vector<xmclrt::Buffer>> held_ = std::make_shared<std::vector<xmclrt::Buffer>>();
     /// Of the UMats among them.
     std::vector<void*> handles_;
+    /// Those that kernels read in place. One may be a mapped UMat.
+    std::vector<Array> onHost_;
     bool usesHostMemory_ = false;
     bool isHandedOver_ = false;
 };

@@ -4,6 +4,8 @@
 #include "model.hpp"
 #include "params.hpp"
 
+#include <algorithm>
+
 namespace cv::xmcl {
 namespace {
 
@@ -11,15 +13,22 @@ static_assert(FIT_STRETCH == static_cast<int>(xmclrt::ImageFit::Stretch) &&
               FIT_LETTERBOX == static_cast<int>(xmclrt::ImageFit::Letterbox) &&
               FIT_CENTER_CROP == static_cast<int>(xmclrt::ImageFit::CenterCrop));
 
+/// In the order of xmclrt::Sampling.
+constexpr std::array<int, 4> kInterpolations{INTER_NEAREST, INTER_NEAREST_EXACT, INTER_LINEAR, INTER_AREA};
+
 Task taskOf(const xmclrt::Preset& preset)
 {
-    return std::holds_alternative<xmclrt::DetectionOptions>(preset.task) ? TASK_DETECTION : TASK_CLASSIFICATION;
+    if (std::holds_alternative<xmclrt::DetectionOptions>(preset.task))
+        return TASK_DETECTION;
+    return std::holds_alternative<xmclrt::ClassificationOptions>(preset.task) ? TASK_CLASSIFICATION : TASK_SEGMENTATION;
 }
 
 const char* classFor(Task task)
 {
-    return task == TASK_DETECTION ? "Detector" : "Classifier";
+    return std::array{"Detector", "Classifier", "Segmenter"}[task];
 }
+
+} // namespace
 
 xmclrt::Preset checkedFor(Task task, xmclrt::Preset preset)
 {
@@ -28,8 +37,6 @@ xmclrt::Preset checkedFor(Task task, xmclrt::Preset preset)
                      classFor(task));
     return preset;
 }
-
-} // namespace
 
 xmclrt::Precision toRuntime(Precision precision)
 {
@@ -64,7 +71,17 @@ xmclrt::ImageOptions toRuntime(const ImageParams& params)
     if (params.scale[0] == 0 || params.scale[1] == 0 || params.scale[2] == 0)
         XMCL_BAD_ARG("ImageParams::scale is zero for a channel. Give three values, or Scalar::all(x).");
 
+    const auto* sampling = std::find(kInterpolations.begin(), kInterpolations.end(), params.interpolation);
+    if (sampling == kInterpolations.end())
+        XMCL_BAD_ARG(
+            "ImageParams::interpolation must be INTER_LINEAR, INTER_NEAREST, INTER_NEAREST_EXACT or INTER_AREA");
+
     xmclrt::ImageOptions options;
+    options.sampling = static_cast<xmclrt::Sampling>(sampling - kInterpolations.begin());
+    options.defaultWidth = params.defaultSize.width;
+    options.defaultHeight = params.defaultSize.height;
+    options.isCentered = params.center;
+    options.roundsToNearest = params.roundSize;
     options.fit = static_cast<xmclrt::ImageFit>(params.fit);
     options.width = params.size.width;
     options.height = params.size.height;
@@ -80,6 +97,10 @@ xmclrt::ImageOptions toRuntime(const ImageParams& params)
 ImageParams toOpenCV(const xmclrt::ImageOptions& options)
 {
     ImageParams params;
+    params.interpolation = kInterpolations[static_cast<size_t>(options.sampling)];
+    params.defaultSize = Size(options.defaultWidth, options.defaultHeight);
+    params.center = options.isCentered;
+    params.roundSize = options.roundsToNearest;
     params.fit = static_cast<ImageFit>(options.fit);
     params.size = Size(options.width, options.height);
     params.sizeMultiple = options.sizeMultiple;

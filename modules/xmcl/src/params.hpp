@@ -12,7 +12,8 @@ xmclrt::InputShapes toRuntime(const std::map<String, std::vector<int>>& shapes);
 xmclrt::ImageOptions toRuntime(const ImageParams& params);
 ImageParams toOpenCV(const xmclrt::ImageOptions& options);
 
-/// Throws if the preset is unknown, or is for another task.
+/// These throw if the preset is unknown, or is for another task.
+xmclrt::Preset checkedFor(Task task, xmclrt::Preset preset);
 xmclrt::Preset findPreset(const String& name, Task task);
 xmclrt::Preset findPreset(const Ptr<Model>& model, Task task);
 

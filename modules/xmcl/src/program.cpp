@@ -130,7 +130,7 @@ public:
             Job job(target, scratch_);
             const BoundArguments arguments(job, args);
             const xmclrt::Future work =
-                kernel_.launch(queues_.find(target), global, local, arguments.list(), job.operands());
+                kernel_.launch(queues_.find(target).queue, global, local, arguments.list(), job.operands());
             arguments.readBack();
             job.handOver(work);
             return makeFuture(work, target.context);

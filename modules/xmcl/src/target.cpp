@@ -51,15 +51,15 @@ std::shared_ptr<xmclrt::Context> contextOrCurrent(const ocl::Context& context)
     return context.empty() ? currentTarget().context : runtimeContext(context, context.device(0));
 }
 
-xmclrt::Queue RecentQueues::find(const Target& target)
+RecentQueues::Entry& RecentQueues::find(const Target& target)
 {
     constexpr size_t mostQueues = 32;
     const auto known = std::find_if(queues_.begin(), queues_.end(),
-                                    [&](const xmclrt::Queue& queue) { return queue.handle() == target.queue; });
+                                    [&](const Entry& entry) { return entry.queue.handle() == target.queue; });
     if (known != queues_.end())
         queues_.splice(queues_.begin(), queues_, known);
     else
-        queues_.emplace_front(target.context, target.queue);
+        queues_.emplace_front(target);
     if (queues_.size() > mostQueues)
         queues_.pop_back();
     return queues_.front();

@@ -2,6 +2,7 @@
 
 #include "opencv2/core/ocl.hpp"
 #include "opencv2/xmcl/device.hpp"
+#include "xmclrt/buffer.hpp"
 #include "xmclrt/queue.hpp"
 
 #include <list>
@@ -37,34 +38,21 @@ std::shared_ptr<xmclrt::Context> contextOrCurrent(const ocl::Context& context);
 class RecentQueues
 {
 public:
-    xmclrt::Queue find(const Target& target);
+    struct Entry
+    {
+        explicit Entry(const Target& target) : queue(target.context, target.queue) {}
+
+        /// For work on this queue alone.
+        xmclrt::BufferPool scratch;
+        xmclrt::Queue queue;
+    };
+
+    /// It lasts until the next call.
+    Entry& find(const Target& target);
 
 private:
     /// The most recently used comes first.
-    std::list<xmclrt::Queue> queues_;
-};
-
-/// An object that belongs to one context, and is made again when its user moves to another.
-template <typename Object>
-class PerContext
-{
-public:
-    /// `make` takes nothing and returns the object, which need not be movable.
-    template <typename Factory>
-    Object& get(const Target& target, Factory&& make)
-    {
-        if (!object_ || context_ != target.context)
-        {
-            object_.reset();
-            context_ = target.context;
-            object_.reset(new Object(make()));
-        }
-        return *object_;
-    }
-
-private:
-    std::shared_ptr<xmclrt::Context> context_;
-    std::unique_ptr<Object> object_;
+    std::list<Entry> queues_;
 };
 
 } // namespace cv::xmcl

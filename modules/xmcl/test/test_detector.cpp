@@ -128,7 +128,7 @@ std::vector<Detection> reference(const std::vector<Anchor>& anchors, const Detec
 {
     std::vector<Detection> candidates;
     for (const Anchor& anchor : anchors)
-        if (Detection detection = decode(anchor, params.presetName == "yunet"); detection.score > params.scoreThreshold)
+        if (Detection detection = decode(anchor, !anchor.keypoints.empty()); detection.score > params.scoreThreshold)
             candidates.push_back(std::move(detection));
 
     const auto toFrame = [&](Point2d point) {
@@ -212,6 +212,15 @@ TEST_P(Xmcl_DetectorHead, obeys_its_thresholds)
     }
 }
 
+TEST_P(Xmcl_DetectorHead, keeps_only_the_best_under_a_cap)
+{
+    DetectorParams params = preset("yolox");
+    params.maxDetections = 7;
+    std::vector<Detection> expected = visible(reference(anchors, params, input, input));
+    expected.resize(7);
+    expectSame(expected, detect(model, params, input));
+}
+
 TEST_P(Xmcl_DetectorHead, maps_boxes_back_to_the_frame)
 {
     const DetectorParams params = preset("yolox");
@@ -259,10 +268,14 @@ TEST(Xmcl_Detector, has_the_published_presets)
     EXPECT_EQ(0.3f, yolox.scoreThreshold);
     EXPECT_EQ(0.45f, yolox.nmsThreshold);
     EXPECT_EQ(114, yolox.image.padValue);
-    const Ptr<Detector> detector = Detector::create(convolutionalDetectorModel(64), yolox);
+    const ConstantOutput head{"output", {1, 84, 85}, std::vector<double>(84 * 85)};
+    const Ptr<Detector> detector = Detector::create(constantModel({64, 64}, {head}), yolox);
     EXPECT_EQ("person", detector->getLabel(0));
     EXPECT_EQ("toothbrush", detector->getLabel(79));
     EXPECT_EQ("80", detector->getLabel(80));
+    // A model with another number of classes was not trained on the preset's.
+    const ConstantOutput threeClasses{"output", {1, 84, 8}, std::vector<double>(84 * 8)};
+    EXPECT_EQ("0", Detector::create(constantModel({64, 64}, {threeClasses}), yolox)->getLabel(0));
 
     const DetectorParams yunet = DetectorParams::preset("yunet");
     EXPECT_EQ(0.9f, yunet.scoreThreshold);

@@ -45,7 +45,7 @@ TEST_F(Xmcl_Future, device_time_leaves_out_the_wait_in_the_queue)
     gate.open();
     const int64 nanoseconds = future->getDeviceTime();
     EXPECT_GT(nanoseconds, 0);
-    EXPECT_LT(nanoseconds * 1e-9, (getTickCount() - (start + opened) / 2) / getTickFrequency());
+    EXPECT_LT(nanoseconds * 1e-9, (getTickCount() - (start + opened) * 0.5) / getTickFrequency());
 }
 
 TEST_F(Xmcl_Future, keeps_its_inputs_and_its_outputs)

@@ -1,9 +1,9 @@
 #include "test_precomp.hpp"
 
+#include "test_images.hpp"
+
 namespace opencv_test {
 namespace {
-
-const Size kInputSize(45, 38);
 
 Size letterboxedSize(Size frame, Size input)
 {
@@ -36,45 +36,6 @@ Mat fitted(const Mat& frame, Size input, const ImageParams& params)
         std::max(double(input.width) / frame.cols, double(input.height) / frame.rows) / params.cropFraction;
     const Size size(int(std::lround(frame.cols * ratio)), int(std::lround(frame.rows * ratio)));
     return resized(frame, size)(Rect(Point((size.width - input.width) / 2, (size.height - input.height) / 2), input));
-}
-
-/// The planar tensor for an image that has the input's size.
-Mat tensorOf(Mat image, const ImageParams& params, int channels = 3)
-{
-    if (image.channels() != channels)
-        cvtColor(image, image, image.channels() == 1 ? COLOR_GRAY2BGR : COLOR_BGRA2BGR);
-    Mat tensor({1, channels, image.rows, image.cols}, CV_32F);
-    for (int channel = 0; channel < channels; ++channel)
-    {
-        Mat pixels;
-        extractChannel(image, pixels, params.swapRB ? channels - 1 - channel : channel);
-        Mat plane(image.size(), CV_32F, tensor.ptr(0, channel));
-        pixels.convertTo(plane, CV_32F, params.scale[channel], -params.mean[channel] * params.scale[channel]);
-    }
-    return tensor;
-}
-
-/// A graph whose output is the tensor that it makes of a frame.
-Ptr<Graph> showInput(const ImageParams& image, const Shape& shape = {1, 3, kInputSize.height, kInputSize.width},
-                     Precision precision = PRECISION_FP32)
-{
-    GraphParams params;
-    params.precision = precision;
-    params.setImage("x", image);
-    return Graph::create(identityModel(shape), params);
-}
-
-Mat runOn(const Ptr<Graph>& graph, InputArray frame)
-{
-    Mat tensor;
-    graph->run(frame, tensor);
-    return tensor;
-}
-
-/// One grey level, and the rounding of the type that holds it.
-double oneLevel(Precision precision = PRECISION_FP32)
-{
-    return precision == PRECISION_FP16 ? 1.125 : 1.001;
 }
 
 typedef testing::TestWithParam<std::tuple<ImageFit, Precision>> Xmcl_ImageFit;
@@ -131,6 +92,53 @@ TEST_P(Xmcl_ImageChannels, swaps_and_normalises_regions)
 
 INSTANTIATE_TEST_CASE_P(/**/, Xmcl_ImageChannels, testing::Combine(testing::Values(1, 3, 4), allPrecisions()));
 
+TEST(Xmcl_ImageInput, samples_as_resize_does)
+{
+    for (const int interpolation : {INTER_NEAREST, INTER_NEAREST_EXACT, INTER_AREA})
+    {
+        ImageParams params;
+        params.interpolation = interpolation;
+        const Ptr<Graph> graph = showInput(params);
+        for (const Size size : {Size(641, 479), Size(91, 77), kInputSize, Size(13, 7), Size(1, 1)})
+        {
+            const Mat frame = randomArray({size.height, size.width}, CV_8UC3);
+            Mat expected;
+            resize(frame, expected, kInputSize, 0, 0, interpolation);
+            EXPECT_TRUE(isNear(runOn(graph, frame), tensorOf(expected, params), oneLevel()))
+                << "interpolation " << interpolation << " from " << size;
+        }
+    }
+}
+
+TEST(Xmcl_ImageInput, centres_and_rounds_a_letterbox)
+{
+    ImageParams params;
+    params.fit = FIT_LETTERBOX;
+    params.center = params.roundSize = true;
+    params.padValue = 114;
+    // 45 * 57 / 130 is 19.7, and the 18 rows that are left are shared out.
+    const Mat frame = randomArray({57, 130}, CV_8UC3);
+    Mat expected;
+    cv::copyMakeBorder(resized(frame, {45, 20}), expected, 9, 9, 0, 0, BORDER_CONSTANT, Scalar::all(114));
+    EXPECT_TRUE(isNear(runOn(showInput(params), frame), tensorOf(expected, params), oneLevel()));
+}
+
+TEST(Xmcl_ImageOutput, writes_an_8_bit_image)
+{
+    ImageParams input;
+    input.swapRB = true;
+    input.scale = Scalar::all(1.5 / 255);
+    ImageOutputParams output;
+    output.swapRB = true;
+    GraphParams params;
+    params.setImage("x", input);
+    params.setImageOutput("y", output);
+    const Mat frame = randomArray({kInputSize.height, kInputSize.width}, CV_8UC3);
+    UMat image;
+    Graph::create(identityModel({1, 3, kInputSize.height, kInputSize.width}), params)->run(frame, image);
+    EXPECT_TRUE(isNear(image, frame * 1.5, 1));
+}
+
 TEST(Xmcl_ImageInput, feeds_a_grey_model)
 {
     const Mat frame = randomArray({60, 71}, CV_8UC1);
@@ -165,7 +173,7 @@ TEST(Xmcl_ImageInput, refuses_what_is_not_a_frame)
 {
     const Ptr<Graph> graph = showInput({});
     EXPECT_TRUE(failsWith([&] { runOn(graph, UMat()); }, "frame is empty"));
-    EXPECT_TRUE(failsWith([&] { runOn(graph, Mat::zeros(8, 8, CV_32FC3)); }, "CV_32FC3"));
+    EXPECT_TRUE(failsWith([&] { runOn(graph, Mat::zeros(8, 8, CV_32SC3)); }, "CV_32SC3"));
     EXPECT_TRUE(failsWith([&] { runOn(graph, Mat::zeros(8, 8, CV_8UC2)); }, "CV_8UC2"));
     EXPECT_TRUE(failsWith([&] { runOn(graph, randomArray({1, 3, 8, 8}, CV_8U)); }, "4-D"));
 }

@@ -20,11 +20,10 @@ Mat passedThroughGraph(InputArray array)
 class Xmcl_SharedMemory : public testing::TestWithParam<std::string>
 {
 protected:
-    void SetUp() override
+    bool lacksSvm() const
     {
         const SVMCapabilities found = getSVMCapabilities();
-        if (hasSvm() && !found.coarseGrainBuffer && !found.fineGrainBuffer && !found.fineGrainSystem)
-            XMCL_SKIP("The device has no SVM of the kind " + GetParam());
+        return hasSvm() && !found.coarseGrainBuffer && !found.fineGrainBuffer && !found.fineGrainSystem;
     }
 
     bool hasSvm() const { return GetParam() != "none"; }
@@ -38,6 +37,8 @@ private:
 
 TEST_P(Xmcl_SharedMemory, is_an_ordinary_umat_that_the_host_can_view)
 {
+    if (lacksSvm())
+        XMCL_SKIP("The device has no SVM of this kind");
     EXPECT_EQ(hasSvm(), useSVM(USAGE_ALLOCATE_SHARED_MEMORY));
     EXPECT_FALSE(useSVM(USAGE_DEFAULT));
 
@@ -56,6 +57,8 @@ TEST_P(Xmcl_SharedMemory, is_an_ordinary_umat_that_the_host_can_view)
 
 TEST_P(Xmcl_SharedMemory, is_freed_with_its_last_reference)
 {
+    if (lacksSvm())
+        XMCL_SKIP("The device has no SVM of this kind");
     UMat shared = createSharedUMat({2, 3, 4, 5}, CV_8UC2);
     EXPECT_EQ(4, shared.dims);
     UMat second = shared;
@@ -67,6 +70,8 @@ TEST_P(Xmcl_SharedMemory, is_freed_with_its_last_reference)
 
 TEST_P(Xmcl_SharedMemory, has_one_pointer_as_a_memory_view)
 {
+    if (lacksSvm())
+        XMCL_SKIP("The device has no SVM of this kind");
     const Ptr<MemoryView> view = MemoryView::createShared({3, 5}, CV_32F);
     EXPECT_EQ(60U, view->getSize());
     EXPECT_EQ(hasSvm() ? view->getMat().data : nullptr, view->getSharedPointer());
@@ -81,6 +86,8 @@ TEST_P(Xmcl_SharedMemory, has_one_pointer_as_a_memory_view)
 #ifdef XMCL_STANDALONE
 TEST_P(Xmcl_SharedMemory, is_neither_written_nor_read_by_a_transfer)
 {
+    if (lacksSvm())
+        XMCL_SKIP("The device has no SVM of this kind");
     const UMat shared = createSharedUMat(values.size(), CV_32F);
     xmcl_test::layer::resetCounters();
     values.copyTo(HostView(shared, ACCESS_WRITE).mat());

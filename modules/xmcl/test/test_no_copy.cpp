@@ -110,6 +110,26 @@ TEST_P(Xmcl_NoCopy, custom_operator_stays_in_the_graph)
     }
 }
 
+TEST_P(Xmcl_NoCopy, cascade_reads_back_only_a_count)
+{
+    DetectorParams first = DetectorParams::preset("yolox");
+    first.precision = GetParam();
+    first.maxDetections = 3;
+    const Ptr<Detector> detector = Detector::create(convolutionalDetectorModel(64), first);
+    GraphParams second;
+    second.setImage("image", ImageParams());
+    const Ptr<Graph> graph = Graph::create(meanColourModel(8), second);
+    DeviceDetections found;
+    UMat logits;
+    const layer::Counters calls = steadyState([&](const UMat& frame) {
+        detector->detect(Frame(frame), found);
+        graph->run(Frame(frame), Crops::boxes(found), logits);
+    });
+    EXPECT_EQ(3, logits.size[0]);
+    EXPECT_TRUE(staysOnDevice(calls));
+    EXPECT_LE(calls.readOrMappedBytes, kFrames * 8);
+}
+
 INSTANTIATE_TEST_CASE_P(/**/, Xmcl_NoCopy, allPrecisions());
 
 TEST(Xmcl_ProgramCache, second_process_builds_nothing_from_source)

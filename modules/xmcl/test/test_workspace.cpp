@@ -164,6 +164,13 @@ TEST_F(Xmcl_GraphMemory, a_published_graph_is_taken_as_it_is_loaded_and_outlasts
     taken->load(shapes);
     EXPECT_GT(loaded, 0U);
     EXPECT_EQ(loaded, getMemoryInUse());
+    {
+        const ocl::OpenCLExecutionContextScope elsewhere(makeOtherContext());
+        EXPECT_TRUE(isNear(resultOf(Graph::take(7), input), expected));
+        const Ptr<Graph> takenElsewhere = Graph::take(7);
+        takenElsewhere->load(shapes);
+        EXPECT_EQ(0U, getMemoryInUse());
+    }
     Ptr<Future> running = taken->submit(input);
     Graph::withdraw(7);
     EXPECT_TRUE(failsWith([] { Graph::take(7); }, "no graph is published under the id 7"));
@@ -173,11 +180,27 @@ TEST_F(Xmcl_GraphMemory, a_published_graph_is_taken_as_it_is_loaded_and_outlasts
     EXPECT_EQ(0U, getMemoryInUse());
 }
 
+TEST_F(Xmcl_GraphMemory, a_graph_with_its_own_queue_runs_after_the_callers_work)
+{
+    GraphParams params;
+    params.context = ocl::OpenCLExecutionContext::getCurrent().cloneWithNewQueue();
+    const Ptr<Graph> graph = Graph::create(model, params);
+    UMat onDevice;
+    input.copyTo(onDevice);
+    graph->submit(onDevice)->wait();
+    QueueGate gate;
+    const Ptr<Future> future = graph->submit(onDevice);
+    EXPECT_FALSE(future->waitFor(50));
+    gate.open();
+    future->wait();
+}
+
 #ifdef XMCL_STANDALONE
 TEST(Xmcl_Ownership, no_opencl_object_outlives_its_owners)
 {
     const auto useEverything = [] {
         const ocl::OpenCLExecutionContextScope scope(createContexts({getCurrentDevice()}).at(0));
+        setWorkspace(Workspace::create(UMat(1, 4096, CV_8U)));
         setWorkspace(Workspace::create());
         const UMat shared = createSharedUMat({1, 2, 3}, CV_32F);
         randomArray({1, 2, 3}, CV_32F).copyTo(HostView(shared, ACCESS_WRITE).mat());

@@ -106,6 +106,7 @@ public:
                 readOpsetImport(message.get_message(), model_.opset);
                 hasOpset = true;
                 break;
+            case bytesField(14): model_.metadata.insert(readStringEntry(message.get_message())); break;
             case bytesField(25): readFunction(message.get_message()); break;
             default: message.skip();
             }

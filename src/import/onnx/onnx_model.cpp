@@ -19,11 +19,8 @@ public:
 
     ModelInfo info() const
     {
-        ModelInfo info{fmt::format("ONNX opset {}", model_.opset),
-                       model_.graph.inputs,
-                       model_.graph.outputs,
-                       counts_,
-                       {unsupported_.begin(), unsupported_.end()}};
+        ModelInfo info{fmt::format("ONNX opset {}", model_.opset), model_.graph.inputs, model_.graph.outputs, counts_,
+                       {unsupported_.begin(), unsupported_.end()}, model_.metadata};
         info.unsupported.insert(info.unsupported.end(), model_.unsupported.begin(), model_.unsupported.end());
         return info;
     }

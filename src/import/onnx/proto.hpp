@@ -69,6 +69,7 @@ struct ModelProto
     std::map<std::string, FunctionProto> functions;
     /// What the file holds that these structs cannot. Unless it is empty, the tensors above are incomplete.
     std::set<std::string> unsupported;
+    std::map<std::string, std::string> metadata;
     CustomOperators customOperators;
 
     int64_t opsetOf(const FunctionProto& function) const { return function.opset != 0 ? function.opset : opset; }

@@ -22,21 +22,6 @@ struct TensorProto
     std::vector<int64_t> integerData;
 };
 
-std::pair<std::string, std::string> parseEntry(Message message)
-{
-    std::pair<std::string, std::string> entry;
-    while (message.next())
-    {
-        switch (message.tag_and_type())
-        {
-        case bytesField(1): entry.first = message.get_string(); break;
-        case bytesField(2): entry.second = message.get_string(); break;
-        default: message.skip();
-        }
-    }
-    return entry;
-}
-
 TensorProto parseTensor(Message message)
 {
     TensorProto proto;
@@ -59,7 +44,7 @@ TensorProto parseTensor(Message message)
         case bytesField(9): proto.rawData = message.get_view(); break;
         case fixed64Field(10):
         case bytesField(10): appendRepeated(message, proto.doubleData); break;
-        case bytesField(13): proto.externalEntries.insert(parseEntry(message.get_message())); break;
+        case bytesField(13): proto.externalEntries.insert(readStringEntry(message.get_message())); break;
         case varintField(14): proto.isExternal = message.get_int64() != 0; break;
         default: message.skip();
         }

@@ -35,6 +35,22 @@ inline bool isPacked(const Message& message)
     return message.wire_type() == protozero::pbf_wire_type::length_delimited;
 }
 
+/// A key and its value.
+inline std::pair<std::string, std::string> readStringEntry(Message message)
+{
+    std::pair<std::string, std::string> entry;
+    while (message.next())
+    {
+        switch (message.tag_and_type())
+        {
+        case bytesField(1): entry.first = message.get_string(); break;
+        case bytesField(2): entry.second = message.get_string(); break;
+        default: message.skip();
+        }
+    }
+    return entry;
+}
+
 // These append the current field of a repeated number, which a writer may or may not have packed.
 
 inline void appendRepeated(Message& message, std::vector<int64_t>& values)

@@ -6,12 +6,15 @@
 #include "opencv2/xmcl/detector.hpp"
 #include "opencv2/xmcl/device.hpp"
 #include "opencv2/xmcl/error.hpp"
+#include "opencv2/xmcl/frame.hpp"
 #include "opencv2/xmcl/future.hpp"
 #include "opencv2/xmcl/graph.hpp"
 #include "opencv2/xmcl/memory.hpp"
 #include "opencv2/xmcl/model.hpp"
 #include "opencv2/xmcl/params.hpp"
 #include "opencv2/xmcl/program.hpp"
+#include "opencv2/xmcl/scheduler.hpp"
+#include "opencv2/xmcl/segmenter.hpp"
 #include "opencv2/xmcl/svm.hpp"
 
 /** @defgroup xmcl Neural networks on OpenCL devices

@@ -1,8 +1,8 @@
 #ifndef OPENCV_XMCL_CLASSIFIER_HPP
 #define OPENCV_XMCL_CLASSIFIER_HPP
 
+#include "opencv2/xmcl/frame.hpp"
 #include "opencv2/xmcl/model.hpp"
-#include "opencv2/xmcl/params.hpp"
 
 namespace cv {
 namespace xmcl {
@@ -30,7 +30,7 @@ struct CV_EXPORTS_W_SIMPLE ClassifierParams
 
     /** @brief Returns the settings for a family of models.
     @param name `"imagenet"` for networks trained as torchvision's are: a centre crop, RGB, and ImageNet's mean and
-    deviation.
+    deviation. Or the path of a JSON file.
     */
     CV_WRAP static ClassifierParams preset(const String& name);
 
@@ -43,7 +43,7 @@ struct CV_EXPORTS_W_SIMPLE ClassifierParams
     CV_PROP_RW ImageParams image;
     //! How many of the best classes to return.
     CV_PROP_RW int topK;
-    //! The names of the classes, by id.
+    //! The names of the classes, by id. Empty takes them from the model's metadata.
     CV_PROP_RW std::vector<String> labels;
     //! How activations and weights are stored.
     CV_PROP_RW Precision precision;
@@ -51,7 +51,7 @@ struct CV_EXPORTS_W_SIMPLE ClassifierParams
 
 /** @brief Tells what frames show. Only the best classes leave the device.
 
-A classifier is for one thread at a time. It compiles its kernels for the first frame, and reports then if the model
+Threads that share a classifier take turns. It compiles its kernels for the first frame, and reports then if the model
 is not a classifier.
 */
 class CV_EXPORTS_W Classifier
@@ -66,10 +66,34 @@ public:
     CV_WRAP static Ptr<Classifier> create(const Ptr<Model>& model, const ClassifierParams& params);
 
     /** @brief Classifies a frame, and waits for the result.
-    @param frame An 8-bit grey, BGR or BGRA UMat or Mat of any size, or a region of one.
+    @param frame Of any size.
     @param classes The best ClassifierParams::topK classes, best score first.
     */
-    CV_WRAP virtual void classify(InputArray frame, CV_OUT std::vector<Classification>& classes) = 0;
+    virtual void classify(const Frame& frame, std::vector<Classification>& classes) = 0;
+
+    /** @overload
+    @param frame A grey, BGR or BGRA UMat or Mat, or a region of one.
+    @param classes The best classes.
+    */
+    CV_WRAP void classify(InputArray frame, CV_OUT std::vector<Classification>& classes)
+    {
+        classify(Frame(frame), classes);
+    }
+
+    /** @brief Classifies parts of a frame in one batch, and waits for the results.
+    @param frame Of any size.
+    @param crops The parts.
+    @param classes The best classes of each.
+    */
+    virtual void classify(const Frame& frame, const Crops& crops,
+                          std::vector<std::vector<Classification>>& classes) = 0;
+
+    /** @brief The same into an array. With a UMat on the device, this does not wait for the results.
+    @param frame Of any size.
+    @param crops The parts.
+    @param table CV_32FC2, with a row for each part. Each element is a class and its score, the best first.
+    */
+    virtual void classifyInto(const Frame& frame, const Crops& crops, OutputArray table) = 0;
 
     /** @brief Returns the name of a class, or its number if it has none.
     @param classId As in Classification::classId.

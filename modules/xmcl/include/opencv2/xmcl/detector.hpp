@@ -1,8 +1,8 @@
 #ifndef OPENCV_XMCL_DETECTOR_HPP
 #define OPENCV_XMCL_DETECTOR_HPP
 
+#include "opencv2/xmcl/frame.hpp"
 #include "opencv2/xmcl/model.hpp"
-#include "opencv2/xmcl/params.hpp"
 
 namespace cv {
 namespace xmcl {
@@ -10,30 +10,17 @@ namespace xmcl {
 //! @addtogroup xmcl
 //! @{
 
-//! An object that a Detector found.
-struct CV_EXPORTS_W_SIMPLE Detection
-{
-    //! An empty box.
-    CV_WRAP Detection() : score(0), classId(0) {}
-
-    //! In frame pixels, clipped to the frame. A box that lies wholly outside it is not reported.
-    CV_PROP_RW Rect2d box;
-    //! From 0 to 1.
-    CV_PROP_RW float score;
-    //! Counts from 0. Detector::getLabel names it.
-    CV_PROP_RW int classId;
-    //! In frame pixels, not clipped. Empty if the model has none.
-    CV_PROP_RW std::vector<Point2f> keypoints;
-};
-
 //! The settings of a Detector. Start from preset(), and change what differs.
 struct CV_EXPORTS_W_SIMPLE DetectorParams
 {
     //! Names no preset yet.
-    CV_WRAP DetectorParams() : scoreThreshold(0), nmsThreshold(0), precision(PRECISION_FP32) {}
+    CV_WRAP DetectorParams()
+        : scoreThreshold(0), nmsThreshold(0), classAgnostic(false), maxDetections(0), precision(PRECISION_FP32)
+    {
+    }
 
     /** @brief Returns the settings for a family of models.
-    @param name `"yolox"` for YOLOX with COCO's labels, or `"yunet"` for YuNet's faces with five keypoints.
+    @param name Such as `"yolox"`, `"yolov8"` or `"yunet"`, or the path of a JSON file.
     */
     CV_WRAP static DetectorParams preset(const String& name);
 
@@ -42,15 +29,19 @@ struct CV_EXPORTS_W_SIMPLE DetectorParams
     */
     CV_WRAP static DetectorParams fromModel(const Ptr<Model>& model);
 
-    //! The preset that says how the model's outputs become boxes. Empty means the one in the model's file.
-    CV_PROP_RW String presetName;
+    //! The JSON of the preset, which says how the model's outputs become boxes.
+    CV_PROP_RW String presetJson;
     //! How a frame becomes the model's input.
     CV_PROP_RW ImageParams image;
     //! A box is kept if its score is above this.
     CV_PROP_RW float scoreThreshold;
-    //! A box is dropped if its intersection over union with a better one of its class is above this.
+    //! A box is dropped if its intersection over union with a better one that was kept is above this.
     CV_PROP_RW float nmsThreshold;
-    //! The names of the classes, by id.
+    //! Whether that better one may be of another class.
+    CV_PROP_RW bool classAgnostic;
+    //! Only this many of the best are returned. Zero means all.
+    CV_PROP_RW int maxDetections;
+    //! The names of the classes, by id. Empty takes them from the model's metadata, or else from the preset.
     CV_PROP_RW std::vector<String> labels;
     //! How activations and weights are stored.
     CV_PROP_RW Precision precision;
@@ -58,7 +49,7 @@ struct CV_EXPORTS_W_SIMPLE DetectorParams
 
 /** @brief Finds objects in frames. Only the final boxes leave the device.
 
-A detector is for one thread at a time. It compiles its kernels for the first frame, and reports then if the preset
+Threads that share a detector take turns. It compiles its kernels for the first frame, and reports then if the preset
 does not fit the model.
 */
 class CV_EXPORTS_W Detector
@@ -73,10 +64,28 @@ public:
     CV_WRAP static Ptr<Detector> create(const Ptr<Model>& model, const DetectorParams& params);
 
     /** @brief Finds the objects in a frame, and waits for the result.
-    @param frame An 8-bit grey, BGR or BGRA UMat or Mat of any size, or a region of one.
+    @param frame Of any size.
+    @param detections The objects, best score first.
+    @param instances Only for a model with masks: a CV_32S image of the frame's size. Each pixel has the position in
+    `detections` of the best one whose mask covers it, or -1.
+    */
+    virtual void detect(const Frame& frame, std::vector<Detection>& detections, OutputArray instances = noArray()) = 0;
+
+    /** @brief The same, but it leaves the results on the device and does not wait.
+    @param frame Of any size.
+    @param detections Their table is reused from call to call.
+    @param instances As above.
+    */
+    virtual void detect(const Frame& frame, DeviceDetections& detections, OutputArray instances = noArray()) = 0;
+
+    /** @overload
+    @param frame A grey, BGR or BGRA UMat or Mat, or a region of one.
     @param detections The objects, best score first.
     */
-    CV_WRAP virtual void detect(InputArray frame, CV_OUT std::vector<Detection>& detections) = 0;
+    CV_WRAP void detect(InputArray frame, CV_OUT std::vector<Detection>& detections)
+    {
+        detect(Frame(frame), detections);
+    }
 
     /** @brief Returns the name of a class, or its number if it has none.
     @param classId As in Detection::classId.

@@ -2,6 +2,7 @@
 #define OPENCV_XMCL_GRAPH_HPP
 
 #include "opencv2/xmcl/context.hpp"
+#include "opencv2/xmcl/frame.hpp"
 #include "opencv2/xmcl/model.hpp"
 
 namespace cv {
@@ -22,6 +23,15 @@ struct CV_EXPORTS_W_SIMPLE GraphParams
     */
     CV_WRAP void setImage(const String& inputName, const ImageParams& image) { images[inputName] = image; }
 
+    /** @brief Makes an output an 8-bit grey or BGR image instead of a tensor.
+    @param outputName One that the graph computes, of the shape NxCxHxW or NxHxWxC.
+    @param image How its values become levels.
+    */
+    CV_WRAP void setImageOutput(const String& outputName, const ImageOutputParams& image)
+    {
+        imageOutputs[outputName] = image;
+    }
+
     /** @brief Gives an input another shape than the model declares. Its layers must allow that.
     @param inputName One of Model::getInputNames().
     @param shape A size of -1 is left open, and may change from run to run.
@@ -30,10 +40,12 @@ struct CV_EXPORTS_W_SIMPLE GraphParams
 
     //! How activations and weights are stored.
     CV_PROP_RW Precision precision;
-    //! The tensors to compute, in the order wanted; any in the model will do. Empty means all its outputs.
+    //! The tensors to compute, in the order wanted; any in the model will do, also an input. Empty means its outputs.
     CV_PROP_RW std::vector<String> outputs;
     //! The inputs that take a frame, by name.
     std::map<String, ImageParams> images;
+    //! The outputs that are images, by name.
+    std::map<String, ImageOutputParams> imageOutputs;
     //! The shapes that replace the model's, by input name.
     std::map<String, std::vector<int>> shapes;
     //! Where the graph runs and its UMats live. Empty means the context of the thread that calls it.
@@ -94,6 +106,21 @@ public:
     */
     CV_WRAP virtual void run(InputArrayOfArrays inputs, OutputArrayOfArrays outputs) = 0;
 
+    /** @overload
+    @param frame For a model with one input, which has ImageParams.
+    @param outputs As above.
+    */
+    virtual void run(const Frame& frame, OutputArrayOfArrays outputs) = 0;
+
+    /** @brief Runs a model of one image on parts of a frame, as one batch.
+    @param frame Of any size.
+    @param crops The parts.
+    @param outputs Each has a first axis with an item for each part.
+    @param transforms CV_32F, of Nx2x3: for each part, the matrix from the pixels of the model's input to the frame's.
+    */
+    virtual void run(const Frame& frame, const Crops& crops, OutputArrayOfArrays outputs,
+                     OutputArray transforms = noArray()) = 0;
+
     /** @brief Starts a run, and returns its future.
 
     The inputs may be changed or released at once: host arrays have been copied, and the calling thread's later `cv::`
@@ -101,6 +128,11 @@ public:
     @param inputs As for run().
     */
     CV_WRAP virtual Ptr<Future> submit(InputArrayOfArrays inputs) = 0;
+
+    /** @overload
+    @param frame For a model with one input, which has ImageParams.
+    */
+    virtual Ptr<Future> submit(const Frame& frame) = 0;
 
     //! Shapes by input name, for inputs whose own are open. That of a frame is its height and width.
     typedef std::map<String, std::vector<int>> Shapes;

@@ -36,7 +36,7 @@ CV_EXPORTS UMat createSharedUMat(const std::vector<int>& sizes, int type);
 
 @code
 UMat frame = xmcl::createSharedUMat(size, CV_8UC3);
-while (capture.read(xmcl::HostView(frame, ACCESS_WRITE).mat()))
+while (capture.grab() && capture.retrieve(xmcl::HostView(frame, ACCESS_WRITE).mat()))
     detector->detect(frame, found);
 @endcode
 */

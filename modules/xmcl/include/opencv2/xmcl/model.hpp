@@ -116,7 +116,7 @@ struct CV_EXPORTS CompileParams
     //! The model alone.
     CompileParams() : withBinaries(false), precision(PRECISION_FP32) {}
 
-    //! The name of a preset.
+    //! The name of a preset, or the path of a JSON file.
     String preset;
     //! Any bytes of the application's own.
     std::vector<uchar> privateData;

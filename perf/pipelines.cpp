@@ -1,0 +1,151 @@
+// Times 1080p frames through YOLOX-nano in FP16 to boxes on the host. `xmcl bench` times the network alone.
+#include <opencv2/imgproc.hpp>
+#include <opencv2/xmcl.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <fstream>
+#include <future>
+#include <iostream>
+#include <utility>
+
+namespace {
+
+using namespace cv;
+using Clock = std::chrono::steady_clock;
+using Milliseconds = std::chrono::duration<double, std::milli>;
+
+const Size frameSize(1920, 1080);
+constexpr int kStreams = 32;
+
+/// Sorted. Runs for about a second, after a warm-up.
+std::vector<double> timesOf(const std::function<void()>& step)
+{
+    for (int warmUp = 0; warmUp < 5; ++warmUp)
+        step();
+    std::vector<double> times;
+    for (double total = 0; total < 1000 || times.size() < 20; total += times.back())
+    {
+        const auto start = Clock::now();
+        step();
+        times.push_back(Milliseconds(Clock::now() - start).count());
+    }
+    std::sort(times.begin(), times.end());
+    return times;
+}
+
+double percentile(const std::vector<double>& sorted, std::size_t percent)
+{
+    return sorted[sorted.size() * percent / 100];
+}
+
+/// Streams that each keep two frames in a scheduler, for as long as this lives.
+class Flood
+{
+public:
+    Flood(xmcl::Scheduler& scheduler, int task, const xmcl::Frame& frame)
+    {
+        const auto context = ocl::OpenCLExecutionContext::getCurrent();
+        for (int stream = 0; stream < kStreams; ++stream)
+            threads_.push_back(std::async(std::launch::async, [=, &scheduler] {
+                context.cloneWithNewQueue().bind();
+                for (auto earlier = scheduler.submit(task, stream, frame); !isOver_; ++frames_)
+                    std::exchange(earlier, scheduler.submit(task, stream, frame))->getDetections();
+            }));
+        // The first batches of each size compile their kernels.
+        waitForFrames(40 * kStreams);
+    }
+
+    ~Flood() { isOver_ = true; }
+
+    double framesPerSecond()
+    {
+        constexpr int frames = 100 * kStreams;
+        const auto start = Clock::now();
+        const int counted = waitForFrames(frames);
+        return counted / std::chrono::duration<double>(Clock::now() - start).count();
+    }
+
+private:
+    int waitForFrames(int count)
+    {
+        const int before = frames_;
+        while (frames_ - before < count)
+            if (threads_[0].wait_for(std::chrono::milliseconds(2)) == std::future_status::ready)
+                threads_[0].get();
+        return frames_ - before;
+    }
+
+    std::atomic<bool> isOver_ = false;
+    std::atomic<int> frames_ = 0;
+    std::vector<std::future<void>> threads_;
+};
+
+void report(const std::string& name, const Ptr<xmcl::Detector>& detector, const xmcl::Frame& frame)
+{
+    std::vector<xmcl::Detection> found;
+    const double alone = percentile(timesOf([&] { detector->detect(frame, found); }), 50);
+    std::cout << format("%s, one stream: %.3f ms, %zu boxes\n", name.c_str(), alone, found.size());
+
+    const auto scheduler = xmcl::Scheduler::create();
+    const int low = scheduler->add(detector);
+    const int high = scheduler->add(detector, 1);
+    const auto urgentLatency = [&] {
+        return percentile(timesOf([&] { scheduler->submit(high, 0, frame)->getDetections(); }), 99);
+    };
+    const double undisturbed = urgentLatency();
+    Flood flood(*scheduler, low, frame);
+    std::cout << format("%s, %d streams: %.0f frames a second\n", name.c_str(), kStreams, flood.framesPerSecond());
+    std::cout << format("%s, 99th percentile at high priority: %.3f ms alone, %.3f ms under those streams\n",
+                        name.c_str(), undisturbed, urgentLatency());
+}
+
+/// The picture is raw BGR, so that this needs no decoder.
+Mat readFrame(const char* path)
+{
+    Mat frame(frameSize, CV_8UC3);
+    if (!std::ifstream(path, std::ios::binary).read(frame.ptr<char>(), static_cast<std::streamsize>(frame.total() * 3)))
+        throw std::runtime_error(format("%s does not hold 1920x1080 BGR pixels", path));
+    return frame;
+}
+
+UMat toNv12(const Mat& bgr)
+{
+    Mat planes;
+    cvtColor(bgr, planes, COLOR_BGR2YUV_I420);
+    const Mat chroma = planes.rowRange(bgr.rows, planes.rows);
+    Mat(chroma.reshape(1, 2).t()).reshape(1, chroma.rows).copyTo(chroma);
+    UMat onDevice;
+    planes.copyTo(onDevice);
+    ocl::finish();
+    return onDevice;
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    if (argc != 3)
+    {
+        std::cerr << "usage: " << argv[0] << " yolox_nano.onnx FRAME.bgr\n";
+        return 2;
+    }
+    try
+    {
+        xmcl::useDevice();
+        std::cout << std::unitbuf << xmcl::getCurrentDevice().name << '\n';
+        const auto model = xmcl::readModel(argv[1]);
+        xmcl::DetectorParams params = xmcl::DetectorParams::preset("yolox");
+        params.precision = xmcl::PRECISION_FP16;
+        const auto detector = xmcl::Detector::create(model, params);
+        const Mat frame = readFrame(argv[2]);
+        report("NV12 UMat", detector, xmcl::Frame(toNv12(frame), xmcl::FORMAT_NV12));
+        report("BGR Mat", detector, xmcl::Frame(frame));
+    }
+    catch (const std::exception& error)
+    {
+        std::cerr << error.what() << '\n';
+        return 1;
+    }
+}
