@@ -48,7 +48,7 @@ def compare(model: str, video: str, source_arguments: list[Path], frames: Iterab
     """Asserts that 19 boxes in 20 agree, in both directions, and returns the figures."""
     path = MODELS / f"{model}.onnx"
     lines = parse_lines(run(path, *source_arguments, "--preset", PRESETS[model], "--json", "-").stdout)
-    ours = [line["detections"] for line in lines]
+    ours = [line["detections"] for line in sorted(lines, key=lambda line: line["source"])]
     hosts = list(map(HostDetector(path).detect, frames))
     counts = count_agreeing(ours, hosts), count_agreeing(hosts, ours)
     figures = "{} on {} frames of {}: {} of xmcl's {} boxes agree, and {} of the host's {}".format(

@@ -1,5 +1,6 @@
 #include "test_precomp.hpp"
 
+#include <future>
 #include <thread>
 
 namespace opencv_test {
@@ -104,7 +105,24 @@ TEST(Xmcl_Scheduler, gives_what_each_task_gives_alone)
     }
 }
 
-TEST(Xmcl_Scheduler, drops_only_when_asked_and_says_so)
+/// Compiling it, which the scheduler does for its first batch, lasts until `gate` is ready.
+Ptr<Graph> gatedGraph(const std::shared_future<void>& gate)
+{
+    ReadParams reading;
+    CustomOperator& cap = reading.operators["own.Cap"] = capOperator();
+    cap.inferShapes = [gate, infer = cap.inferShapes, creator = std::this_thread::get_id()](const OperatorNode& node) {
+        if (std::this_thread::get_id() != creator)
+            gate.wait();
+        return infer(node);
+    };
+    const OnnxWriter writer =
+        imageInput({2, 2}).node("Cap", {"image"}, {"capped", "was_over"}, {{"limit", 7}}, "own").output("capped");
+    GraphParams params;
+    params.setImage("image", ImageParams());
+    return Graph::create(readModel(fileContents(writer), reading), params);
+}
+
+TEST(Xmcl_Scheduler, blocks_when_it_is_full_and_drops_only_if_asked)
 {
     const Mat frame(8, 8, CV_8UC3, Scalar::all(5));
     for (const bool drops : {false, true})
@@ -112,17 +130,25 @@ TEST(Xmcl_Scheduler, drops_only_when_asked_and_says_so)
         SchedulerParams params = batchesOf(1);
         params.capacity = 2;
         params.dropOldest = drops;
+        std::promise<void> gate;
         const Ptr<Scheduler> scheduler = Scheduler::create(params);
-        const int task = scheduler->add(meanColourGraph());
-        // These come far faster than a model is loaded and run.
-        std::vector<Ptr<FrameFuture>> futures(200);
-        for (Ptr<FrameFuture>& future : futures)
-            future = scheduler->submit(task, 0, frame);
-        EXPECT_FALSE(futures.back()->wasDropped());
-        const auto dropped = std::find_if(futures.begin(), futures.end(), [](auto& one) { return one->wasDropped(); });
-        ASSERT_EQ(drops, dropped != futures.end());
-        Mat means;
-        EXPECT_TRUE(!drops || failsWith([&] { (*dropped)->get(means); }, "dropped"));
+        const int task = scheduler->add(gatedGraph(gate.get_future()));
+        std::vector<Ptr<FrameFuture>> futures(6);
+        std::future<void> camera = std::async(std::launch::async, [&] {
+            for (Ptr<FrameFuture>& future : futures)
+                future = scheduler->submit(task, 0, frame);
+        });
+        EXPECT_EQ(drops, camera.wait_for(std::chrono::milliseconds(drops ? 60000 : 50)) == std::future_status::ready);
+        gate.set_value();
+        camera.get();
+
+        // One may have reached the gate, and the last two have waited.
+        const auto wasDropped = [](const Ptr<FrameFuture>& future) { return future->wasDropped(); };
+        EXPECT_EQ(drops ? 3 : 0, std::min<int64>(3, std::count_if(futures.begin(), futures.end(), wasDropped)));
+        EXPECT_TRUE(std::none_of(futures.end() - 2, futures.end(), wasDropped));
+        Mat capped;
+        const auto dropped = std::find_if(futures.begin(), futures.end(), wasDropped);
+        EXPECT_TRUE(dropped == futures.end() || failsWith([&] { (*dropped)->get(capped); }, "dropped"));
     }
 }
 

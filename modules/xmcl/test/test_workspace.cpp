@@ -218,8 +218,9 @@ TEST(Xmcl_Ownership, no_opencl_object_outlives_its_owners)
     EXPECT_TRUE(eventually([&] { return xmcl_test::layer::referencesAddedSince(before).empty(); }))
         << xmcl_test::layer::referencesAddedSince(before);
 
-    const UMat leak(1, 1, CV_8U);
-    EXPECT_EQ("1 buffers; ", xmcl_test::layer::referencesAddedSince(before));
+    // A UMat would not do, since it may come from OpenCV's pool.
+    const ocl::Queue leak(ocl::Context::getDefault());
+    EXPECT_NE("", xmcl_test::layer::referencesAddedSince(before));
 }
 #endif
 
