@@ -46,7 +46,7 @@ struct References
 
 References references();
 
-/// Empty if the process holds just what it held then. Otherwise it says how many more of each kind.
+/// Says how many more of each kind the process holds. Fewer do not count, since a driver may free earlier ones late.
 std::string referencesAddedSince(const References& earlier);
 
 /// While it lives, work that has ended says that it failed with this status. Only one may live at a time.

@@ -126,7 +126,7 @@ std::string referencesAddedSince(const References& earlier)
          {std::pair(&R::contexts, "contexts"), std::pair(&R::queues, "queues"), std::pair(&R::buffers, "buffers"),
           std::pair(&R::programs, "programs"), std::pair(&R::kernels, "kernels"), std::pair(&R::events, "events"),
           std::pair(&R::svmBlocks, "SVM blocks")})
-        if (now.*count != earlier.*count)
+        if (now.*count > earlier.*count)
             added += std::to_string(now.*count - earlier.*count) + " " + name + "; ";
     return added;
 }
