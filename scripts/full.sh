@@ -73,7 +73,7 @@ step_slow_tests() {
 }
 
 step_sanitizers() {
-    build_variant sanitizers -DXMCL_BUILD_PERF=OFF \
+    build_variant sanitizers -DXMCL_BUILD_PERF=OFF -DCMAKE_C_FLAGS=-fsanitize=address,undefined \
         -DCMAKE_CXX_FLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS' \
         -DCMAKE_CXX_FLAGS_RELEASE='-O1 -g1 -fno-omit-frame-pointer'
     LSAN_OPTIONS=suppressions=$root/test/support/driver_leaks.txt:print_suppressions=0 \
