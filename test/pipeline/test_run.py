@@ -58,6 +58,13 @@ def test_a_source_that_fails_does_not_stop_the_rest(more: tuple[str, ...]) -> No
     assert "'missing.avi': there is no such file" in result.stderr
 
 
+def test_frames_reach_a_device_with_its_own_memory_through_shared_memory() -> None:
+    # Oclgrind is such a device.
+    command = ["oclgrind", XMCL, "run", *COLOURS, "clip.avi", "--json", "-"]
+    lines = parse_lines(subprocess.check_output(command, text=True))
+    assert [line["classes"][0]["class"] for line in lines] == [0, 1, 2]
+
+
 def test_a_preset_file_makes_a_segmenter() -> None:
     graph = "g (float[1,3,32,32] x) => (float[1,3,32,32] y) { y = Identity(x) }"
     onnx.save(onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["" : 13]> {graph}'), "pixels.onnx")
