@@ -54,14 +54,14 @@ public:
                     std::exchange(earlier, scheduler.submit(task, stream, frame))->getDetections();
             }));
         // The first batches of each size compile their kernels.
-        waitForFrames(40 * kStreams);
+        waitForFrames(100 * kStreams);
     }
 
     ~Flood() { isOver_ = true; }
 
     double framesPerSecond()
     {
-        constexpr int frames = 100 * kStreams;
+        constexpr int frames = 300 * kStreams;
         const auto start = Clock::now();
         const int counted = waitForFrames(frames);
         return counted / std::chrono::duration<double>(Clock::now() - start).count();
@@ -82,23 +82,28 @@ private:
     std::vector<std::future<void>> threads_;
 };
 
-void report(const std::string& name, const Ptr<xmcl::Detector>& detector, const xmcl::Frame& frame)
+void reportSpeed(const std::string& name, const Ptr<xmcl::Detector>& detector, const xmcl::Frame& frame)
 {
     std::vector<xmcl::Detection> found;
     const double alone = percentile(timesOf([&] { detector->detect(frame, found); }), 50);
     std::cout << format("%s, one stream: %.3f ms, %zu boxes\n", name.c_str(), alone, found.size());
 
     const auto scheduler = xmcl::Scheduler::create();
-    const int low = scheduler->add(detector);
-    const int high = scheduler->add(detector, 1);
-    const auto urgentLatency = [&] {
-        return percentile(timesOf([&] { scheduler->submit(high, 0, frame)->getDetections(); }), 99);
-    };
-    const double undisturbed = urgentLatency();
-    Flood flood(*scheduler, low, frame);
+    Flood flood(*scheduler, scheduler->add(detector), frame);
     std::cout << format("%s, %d streams: %.0f frames a second\n", name.c_str(), kStreams, flood.framesPerSecond());
-    std::cout << format("%s, 99th percentile at high priority: %.3f ms alone, %.3f ms under those streams\n",
-                        name.c_str(), undisturbed, urgentLatency());
+}
+
+void reportPriority(const std::string& name, const Ptr<xmcl::Detector>& detector, const xmcl::Frame& frame)
+{
+    const auto scheduler = xmcl::Scheduler::create();
+    const int urgent = scheduler->add(detector, 1);
+    const auto latency = [&] {
+        return percentile(timesOf([&] { scheduler->submit(urgent, 0, frame)->getDetections(); }), 99);
+    };
+    const double alone = latency();
+    const Flood flood(*scheduler, scheduler->add(detector), frame);
+    std::cout << format("%s, 99th percentile at high priority: %.3f ms alone, %.3f ms under %d streams\n", name.c_str(),
+                        alone, latency(), kStreams);
 }
 
 /// The picture is raw BGR, so that this needs no decoder.
@@ -140,8 +145,11 @@ int main(int argc, char** argv)
         params.precision = xmcl::PRECISION_FP16;
         const auto detector = xmcl::Detector::create(model, params);
         const Mat frame = readFrame(argv[2]);
-        report("NV12 UMat", detector, xmcl::Frame(toNv12(frame), xmcl::FORMAT_NV12));
-        report("BGR Mat", detector, xmcl::Frame(frame));
+        for (const auto report : {reportSpeed, reportPriority})
+        {
+            report("NV12 UMat", detector, xmcl::Frame(toNv12(frame), xmcl::FORMAT_NV12));
+            report("BGR Mat", detector, xmcl::Frame(frame));
+        }
     }
     catch (const std::exception& error)
     {

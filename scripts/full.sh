@@ -70,6 +70,8 @@ step_slow_tests() {
     "$root/scripts/build.sh"
     XMCL_BIN=$build/bin/xmcl XMCL_EXPORT_DIR=${XMCL_EXPORT_DIR:-$build/exports} \
         "$environment/bin/pytest" --quiet -m slow "$root/test"
+    OPENCL_LAYERS=$build/lib/libxmcl_test_layer.so require_passes "$build/slow-results.txt" \
+        "$build/bin/opencv_test_xmcl" --gtest_also_run_disabled_tests --gtest_filter='*.DISABLED_*'
 }
 
 step_sanitizers() {

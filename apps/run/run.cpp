@@ -141,35 +141,44 @@ private:
         Progress::OfSource count{sources_[index], frameLimit_ > 0 ? std::min(frameLimit_, declared) : declared};
         FrameBuffer frame(video_ || scheduler_);
         Answers answers;
-        std::unique_lock lock(outputMutex_);
-        progress_.beginSource();
+        withOutputs([&] { progress_.beginSource(); });
         while (goesOn() && (frameLimit_ == 0 || count.frames < frameLimit_))
         {
-            lock.unlock();
-            const bool hasFrame = frame.read(source);
+            if (!frame.read(source))
+                return withOutputs([&] { progress_.noteEndOfSource(count); });
             const auto start = Progress::Clock::now();
-            if (hasFrame)
-                process(index, frame.forDevice(), answers);
+            process(index, frame.forDevice(), answers);
             const auto inModel = Progress::Clock::now() - start;
-            lock.lock();
-            if (!hasFrame)
-                return progress_.noteEndOfSource(count);
 
             // Until now Ctrl-C may end a long compilation at once, because no output exists.
             std::call_once(signalsAreCaught_, protectOutputsFromSignals);
-            if (video_)
-            {
-                task_->draw(answers, frame.onHost());
-                video_->write(frame.onHost(), source.framesPerSecond());
-            }
-            if (json_)
-            {
-                nlohmann::ordered_json record = {{"source", index}, {"frame", count.frames}};
-                task_->describe(answers, record);
-                json_->write(record);
-            }
-            progress_.countFrame(count, inModel);
+            withOutputs([&] {
+                if (video_)
+                    writeVideo(answers, frame, source);
+                if (json_)
+                    writeJson(answers, index, count.frames);
+                progress_.countFrame(count, inModel);
+            });
         }
+    }
+
+    void withOutputs(const std::function<void()>& action)
+    {
+        const std::lock_guard lock(outputMutex_);
+        action();
+    }
+
+    void writeVideo(const Answers& answers, FrameBuffer& frame, const Source& source)
+    {
+        task_->draw(answers, frame.onHost());
+        video_->write(frame.onHost(), source.framesPerSecond());
+    }
+
+    void writeJson(const Answers& answers, size_t sourceIndex, int64_t frameNumber)
+    {
+        nlohmann::ordered_json record = {{"source", sourceIndex}, {"frame", frameNumber}};
+        task_->describe(answers, record);
+        json_->write(record);
     }
 
     void process(size_t sourceIndex, cv::InputArray frame, Answers& answers) const

@@ -59,18 +59,11 @@ private:
 /// A frame for whichever device it is given to.
 struct FrameSource
 {
-    struct Bound
-    {
-        Frame frame;
-        Operands operands;
-        /// Kernels read the caller's host memory, so submit() must wait for them.
-        bool isBorrowed = false;
-    };
-
     /// The queue that a frame on a device is written through. Null for one on the host.
     cl_command_queue queue = nullptr;
-    /// A frame on the host may be uploaded through `uploads`, which it is then read through.
-    std::function<Bound(const std::shared_ptr<Context>& context, cl_command_queue uploads)> bind;
+    /// A frame on the host may be uploaded through `uploads`, which it is then read through. Its memory must
+    /// last until submit() returns.
+    std::function<Frame(const std::shared_ptr<Context>& context, cl_command_queue uploads)> bind;
 };
 
 /// Runs graphs on the frames of many streams, in batches, on one or more devices. Any thread may call it.
@@ -88,7 +81,7 @@ public:
     /// Tells the model and the options. It is not the one that runs.
     std::shared_ptr<const Graph> graph(int number) const;
 
-    /// When this returns, later work on the source's queue, or the host, may change the frame.
+    /// Waits for the source's queue, and returns when the frame has been read.
     Ticket submit(int graph, int64_t stream, int64_t tag, const FrameSource& source);
 
 private:

@@ -57,6 +57,7 @@ struct TensorType
 
 /// As in "float32 1x3x224x224".
 std::string toString(const TensorType& type);
+std::vector<std::size_t> bytesOfEach(const std::vector<TensorType>& types);
 
 /// An immutable row-major array in host memory. Copies share the elements, which need not be aligned.
 struct HostTensor

@@ -1,5 +1,6 @@
 // Workspaces, and graphs with their bindings.
 #include "c_api/handles.hpp"
+#include "device/tensor_layout.hpp"
 
 using namespace xmclrt;
 using namespace xmclrt::c_api;
@@ -25,22 +26,6 @@ auto& entryAt(List& list, size_t index, const char* kind)
     if (index >= list.size())
         fail(ErrorCode::InvalidArgument, "there is no {} {}, since the graph has {}", kind, index, list.size());
     return list[index];
-}
-
-std::vector<size_t> bytesOfEach(const std::vector<TensorType>& types)
-{
-    std::vector<size_t> bytes;
-    for (const TensorType& type : types)
-        bytes.push_back(type.bytes());
-    return bytes;
-}
-
-std::size_t endOf(const DeviceTensor& tensor)
-{
-    int64_t elements = tensor.strides.empty() ? elementCount(tensor.type.shape) : 1;
-    for (std::size_t axis = 0; axis < tensor.strides.size(); ++axis)
-        elements += (tensor.type.shape[axis] - 1) * tensor.strides[axis];
-    return tensor.offset + TensorType{tensor.type.dtype, {std::max<int64_t>(elements, 0)}}.bytes();
 }
 
 /// A kernel would overwrite what it has yet to read, or another output.

@@ -7,6 +7,20 @@
 
 namespace xmclrt {
 
+std::size_t endOf(const DeviceTensor& tensor)
+{
+    const Shape& shape = tensor.type.shape;
+    if (elementCount(shape) == 0)
+        return tensor.offset;
+    const Strides strides = stridesOf(tensor);
+    int64_t span = 1;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis)
+        span += (shape[axis] - 1) * strides[axis];
+    // No buffer is this large, and the bytes of a longer span could overflow.
+    constexpr int64_t longestSpan = int64_t{1} << 56;
+    return tensor.offset + std::min(span, longestSpan) * byteSize(tensor.type.dtype);
+}
+
 void checkFits(cl_mem buffer, std::size_t offset, std::size_t bytes, const std::string& name)
 {
     const std::size_t size = buffer != nullptr ? property<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE) : 0;
@@ -33,15 +47,8 @@ void checkLayout(const DeviceTensor& tensor, const std::string& name)
     const std::size_t size = byteSize(tensor.type.dtype);
     if (tensor.offset % size != 0)
         fail(ErrorCode::InvalidArgument, "'{}' needs an offset that is a multiple of {}", name, size);
-    if (elementCount(shape) == 0)
-        return;
-
-    int64_t span = 1;
-    for (std::size_t axis = 0; axis < shape.size(); ++axis)
-        span += (shape[axis] - 1) * strides[axis];
-    // No buffer is this large, and the bytes of a longer span could overflow.
-    constexpr int64_t longestSpan = int64_t{1} << 56;
-    checkFits(tensor.buffer, tensor.offset, std::min(span, longestSpan) * size, name);
+    if (elementCount(shape) > 0)
+        checkFits(tensor.buffer, tensor.offset, endOf(tensor) - tensor.offset, name);
 }
 
 void checkOwner(cl_mem buffer, const Context& context, const std::string& name)

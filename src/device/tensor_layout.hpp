@@ -11,6 +11,9 @@ Strides stridesOf(const Tensor& tensor)
     return tensor.strides.empty() ? denseStrides(tensor.type.shape) : tensor.strides;
 }
 
+/// The byte after the last element, of a tensor whose strides are valid.
+std::size_t endOf(const DeviceTensor& tensor);
+
 /// Kernels trust the sizes that they are given, so these throw unless the buffer holds them.
 void checkFits(cl_mem buffer, std::size_t offset, std::size_t bytes, const std::string& name);
 void checkLayout(const DeviceTensor& tensor, const std::string& name);

@@ -149,6 +149,13 @@ std::string toString(const Shape& shape)
     return shape.empty() ? "scalar" : text;
 }
 
+std::vector<std::size_t> bytesOfEach(const std::vector<TensorType>& types)
+{
+    std::vector<std::size_t> bytes(types.size());
+    std::transform(types.begin(), types.end(), bytes.begin(), [](const TensorType& type) { return type.bytes(); });
+    return bytes;
+}
+
 std::string toString(const TensorType& type)
 {
     return toString(type.dtype) + " " + toString(type.shape);

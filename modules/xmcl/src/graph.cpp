@@ -24,14 +24,6 @@ xmclrt::GraphOptions optionsOf(const GraphParams& params)
     return options;
 }
 
-std::vector<size_t> bytesOfEach(const std::vector<xmclrt::TensorType>& types)
-{
-    std::vector<size_t> bytes;
-    for (const xmclrt::TensorType& type : types)
-        bytes.push_back(type.bytes());
-    return bytes;
-}
-
 /// Binds one array for each of the model's inputs.
 class Inputs
 {
@@ -95,8 +87,8 @@ public:
         MemoryNeeds needs;
         needs.weights = found.weightBytes;
         needs.workspace = found.workspaceBytes;
-        needs.inputs = bytesOfEach(found.inputs);
-        needs.outputs = bytesOfEach(found.outputs);
+        needs.inputs = xmclrt::bytesOfEach(found.inputs);
+        needs.outputs = xmclrt::bytesOfEach(found.outputs);
         return needs;
     }
 

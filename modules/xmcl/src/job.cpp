@@ -97,14 +97,9 @@ xmclrt::Buffer Job::takeScratch(size_t bytes)
 
 void Job::handOver(const xmclrt::Future& future)
 {
-    if (handOver())
-        future.wait();
-}
-
-bool Job::handOver()
-{
     isHandedOver_ = true;
-    return usesHostMemory_;
+    if (usesHostMemory_)
+        future.wait();
 }
 
 } // namespace cv::xmcl

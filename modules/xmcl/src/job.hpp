@@ -44,8 +44,8 @@ public:
     xmclrt::Operands operands() const { return held_; }
     /// Takes a future that has those operands. Waits for it only if kernels use the caller's host memory.
     void handOver(const xmclrt::Future& future);
-    /// For a caller who will keep the operands itself. Returns whether it must wait for the kernels.
-    bool handOver();
+    /// For a caller who has waited for the work itself.
+    void markEnded() { isHandedOver_ = true; }
 
 private:
     Target target_;

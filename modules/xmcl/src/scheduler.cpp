@@ -136,16 +136,15 @@ public:
     Ptr<FrameFuture> submit(int task, int64 stream, const Frame& frame, int64 tag) override
     {
         return translateErrors(CV_Func, [&] {
-            // It keeps a mapped UMat, if that is what the frame is, until the scheduler has read it.
+            // It keeps the frame's memory until the scheduler has read it.
             std::optional<Job> job;
             xmclrt::FrameSource source;
             source.queue = Array(frame.planes(), 0).onDevice() ? currentTarget().queue : nullptr;
             source.bind = [&](const std::shared_ptr<xmclrt::Context>& context, cl_command_queue queue) {
-                const xmclrt::Frame bound =
-                    bindFrame(job.emplace(Target{context, queue}, uploads_.at(context.get())), frame);
-                return xmclrt::FrameSource::Bound{bound, job->operands(), job->handOver()};
+                return bindFrame(job.emplace(Target{context, queue}, uploads_.at(context.get())), frame);
             };
             const xmclrt::Ticket ticket = scheduler_.submit(task, stream, tag, source);
+            job->markEnded();
             return makePtr<FrameFutureImpl>(ticket, scheduler_.graph(task));
         });
     }

@@ -5,6 +5,7 @@
 
 #include "layer.hpp"
 #include "scratch.hpp"
+#include "test_data.hpp"
 
 namespace opencv_test {
 namespace {
@@ -126,6 +127,35 @@ TEST_P(Xmcl_NoCopy, cascade_reads_back_only_a_count)
         graph->run(Frame(frame), Crops::boxes(found), logits);
     });
     EXPECT_EQ(3, logits.size[0]);
+    EXPECT_TRUE(staysOnDevice(calls));
+    EXPECT_LE(calls.readOrMappedBytes, kFrames * 8);
+}
+
+// It takes long to compile, so scripts/full.sh runs it.
+TEST_P(Xmcl_NoCopy, DISABLED_face_cascade_reads_back_only_a_count)
+{
+    const std::string finder = xmcl_test::dataPath("models/yunet_s_640.onnx");
+    const std::string mesher = xmcl_test::dataPath("models/mp_face_landmark.tflite");
+    XMCL_REQUIRE_FILE(finder);
+    XMCL_REQUIRE_FILE(mesher);
+    DetectorParams first = DetectorParams::preset("yunet");
+    first.precision = GetParam();
+    // The frames are noise, so the best anchors stand in for faces.
+    first.scoreThreshold = 0;
+    first.maxDetections = 3;
+    const Ptr<Detector> detector = Detector::create(readModel(finder), first);
+    GraphParams second;
+    second.precision = GetParam();
+    second.setImage("input_1", ImageParams());
+    const Ptr<Graph> mesh = Graph::create(readModel(mesher), second);
+    const std::vector<Point2f> upright = {{70, 74}, {122, 74}, {96, 104}, {75, 131}, {117, 131}};
+    DeviceDetections faces;
+    std::vector<UMat> landmarks;
+    const layer::Counters calls = steadyState([&](const UMat& frame) {
+        detector->detect(Frame(frame), faces);
+        mesh->run(Frame(frame), Crops::aligned(faces, upright), landmarks);
+    });
+    EXPECT_EQ(3, landmarks.at(0).size[0]);
     EXPECT_TRUE(staysOnDevice(calls));
     EXPECT_LE(calls.readOrMappedBytes, kFrames * 8);
 }

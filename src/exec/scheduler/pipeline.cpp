@@ -1,38 +1,12 @@
 #include "exec/scheduler/pipeline.hpp"
 
 #include "ir/fail.hpp"
-#include "vision/frames.hpp"
 
 #include <algorithm>
 #include <cstring>
 
 namespace xmclrt::exec {
 namespace {
-
-/// Takes the place of a model, and only stores its one input as a slot holds it.
-class Staging final : public Model
-{
-public:
-    Staging(const TensorInfo& input, bool storesHalves)
-        : info_{{},
-                {input},
-                {{"slot", {storesHalves && input.type.dtype == DType::F32 ? DType::F16 : input.type.dtype, {}}, false}},
-                {},
-                {}}
-    {
-    }
-
-    const ModelInfo& info() const override { return info_; }
-
-    std::vector<ir::Value> build(ir::Builder& builder, const std::vector<ir::Value>& inputs,
-                                 const std::vector<std::string>& /*outputNames*/) const override
-    {
-        return {vision::channelsLast(builder, info_.inputs[0], builder.cast(inputs[0], info_.outputs[0].type.dtype))};
-    }
-
-private:
-    ModelInfo info_;
-};
 
 TensorInfo imageInputOf(const Model& model, const GraphOptions& options)
 {
@@ -69,31 +43,8 @@ Pipeline::Pipeline(const std::shared_ptr<const Model>& model, const std::shared_
                    const GraphOptions& options, int maxBatch)
     : context_(context), maxBatch_(maxBatch), flexible_(model, context, options),
       pinned_(model, context, withPinnedSizes(options, imageInputOf(*model, options))),
-      sampler_(std::make_shared<Staging>(imageInputOf(*model, options), options.precision == Precision::FP16 &&
-                                                                            context->device().type != DeviceType::Cpu),
-               context, {Precision::FP32, options.images, {}}),
-      painter_(flexible_)
+      sampler_(context, imageInputOf(*model, options), options), painter_(flexible_)
 {
-}
-
-vision::Placement Pipeline::place(const Frame& frame) const
-{
-    vision::checkedPlaneBytes(frame);
-    const ModelInfo& staging = sampler_.model()->info();
-    const TensorInfo& input = staging.inputs[0];
-    const auto [tensor, region] =
-        vision::placeFrame(sampler_.options().images.at(input.name), input, {frame.width, frame.height});
-    const vision::ImageSize size = vision::imageSizeOf(input, tensor.shape);
-    return {{staging.outputs[0].type.dtype, {1, size.height, size.width, tensor.shape[vision::channelAxisOf(input)]}},
-            region};
-}
-
-EventHandle Pipeline::sample(cl_command_queue queue, const Frame& frame, const DeviceTensor& slot)
-{
-    Commands commands{queue, Commands::Timing::Ends};
-    sampler_.enqueue(commands, {frame}, [&](const auto&) { return std::vector{slot}; });
-    check(clFlush(queue), "clFlush");
-    return std::move(commands.events.back());
 }
 
 BatchRun Pipeline::run(const Queue& queue, const DeviceTensor& slots, const std::vector<const StagedFrame*>& frames)
@@ -110,23 +61,19 @@ BatchRun Pipeline::run(const Queue& queue, const DeviceTensor& slots, const std:
     }
     std::vector<Buffer> buffers{pool_.take(context_, description->size())};
     const cl_mem described = buffers[0].handle();
-    std::vector<cl_event> sampled;
-    for (const StagedFrame* frame : frames)
-        sampled.push_back(frame->sampled.get());
-
     check(clEnqueueWriteBuffer(queue.handle(), described, CL_FALSE, 0, description->size(), description->data(), 0,
                                nullptr, nullptr),
           "clEnqueueWriteBuffer");
     queue.marker(description);
-    enqueueBarrier(queue.handle(), sampled);
     std::vector<DeviceTensor> outputs;
     const auto provideOutputs = [&](const std::vector<TensorType>& types) {
         for (const TensorType& type : types)
             outputs.push_back({type, buffers.emplace_back(pool_.take(context_, type.bytes())).handle(), 0, {}});
         return outputs;
     };
-    const StagedFrames batch{
-        slots, {{DType::I32, {items}}, described, slotsOffset, {}}, {{DType::F32, {items, 16}}, described, 0, {}}};
+    const DeviceTensor indices{{DType::I32, {items}}, described, slotsOffset, {}};
+    const DeviceTensor regions{{DType::F32, {items, 16}}, described, 0, {}};
+    const StagedFrames batch{slots, indices, regions};
     const Future network =
         (items == 1 || items == maxBatch_ ? pinned_ : flexible_).submit(queue, {batch}, provideOutputs);
     if (!std::holds_alternative<SegmentationOptions>(flexible_.options().task))

@@ -1,19 +1,16 @@
 #pragma once
 
-#include "exec/runner.hpp"
+#include "exec/scheduler/sampler.hpp"
 #include "xmclrt/scheduler.hpp"
 
 namespace xmclrt::exec {
 
-/// A frame that has been sampled into a slot, or is being sampled.
+/// A frame that has been sampled into a slot.
 struct StagedFrame
 {
     int32_t slot = 0;
     vision::ImageSize size;
     vision::Region region{};
-    EventHandle sampled;
-    /// Keeps the frame itself until then.
-    Operands operands;
 };
 
 /// What one batch leaves on the device.
@@ -38,11 +35,8 @@ public:
     Pipeline(const std::shared_ptr<const Model>& model, const std::shared_ptr<Context>& context,
              const GraphOptions& options, int maxBatch);
 
-    /// The type of the frame's slot, 1 x height x width x channels, and its region. Throws if the frame is invalid.
-    vision::Placement place(const Frame& frame) const;
-
-    /// Any thread may call this, on any queue of the device.
-    EventHandle sample(cl_command_queue queue, const Frame& frame, const DeviceTensor& slot);
+    const Context& context() const { return *context_; }
+    Sampler& sampler() { return sampler_; }
 
     /// These two are each for one thread at a time. `slots` has a first axis of all of them.
     BatchRun run(const Queue& queue, const DeviceTensor& slots, const std::vector<const StagedFrame*>& frames);
@@ -54,7 +48,7 @@ private:
     /// A lone frame and a full batch get kernels with their sizes compiled in. All other batches share one set.
     Graph flexible_;
     Graph pinned_;
-    Runner sampler_;
+    Sampler sampler_;
     MaskPainter painter_;
     BufferPool pool_;
 };

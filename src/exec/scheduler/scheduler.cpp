@@ -1,84 +1,27 @@
 // Decides which frames run when, and where. One lock guards all of it, and is never held while waiting for a device.
 #include "xmclrt/scheduler.hpp"
 
-#include "exec/scheduler/pipeline.hpp"
-#include "exec/scheduler/ticket.hpp"
+#include "exec/scheduler/failure.hpp"
+#include "exec/scheduler/lane.hpp"
 #include "ir/addressing.hpp"
 #include "ir/fail.hpp"
 
 #include <algorithm>
 #include <climits>
-#include <deque>
-#include <list>
-#include <numeric>
 #include <thread>
 
 namespace xmclrt {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using namespace exec;
 using Lock = std::unique_lock<std::mutex>;
 using Outcome = Ticket::State::Outcome;
-
-/// A stream that has been silent this long is not waited for.
-constexpr auto silence = std::chrono::milliseconds(250);
-constexpr std::size_t mostSlotBytes = std::size_t{256} << 20;
-constexpr std::size_t mostIdleLanes = 4;
-
-struct Stream
-{
-    Clock::time_point lastSubmission;
-    /// The oldest comes first.
-    std::deque<std::shared_ptr<Ticket::State>> unreleased;
-};
-
-struct ScheduledGraph
-{
-    int priority = 0;
-    std::shared_ptr<const Graph> description;
-    /// By worker.
-    std::vector<std::unique_ptr<exec::Pipeline>> pipelines;
-    std::map<int64_t, Stream> streams{};
-    /// The frames that have a slot and no batch.
-    int waiting = 0;
-};
-
-struct WaitingFrame
-{
-    exec::StagedFrame staged;
-    std::shared_ptr<Ticket::State> ticket;
-    Clock::time_point since;
-};
-
-/// The frames that can share a batch: those of one graph on one device whose inputs have one size.
-struct Lane
-{
-    ScheduledGraph& graph;
-    exec::Pipeline& pipeline;
-    TensorType slotType;
-    Buffer memory;
-    std::vector<int32_t> freeSlots;
-    std::list<WaitingFrame> frames{};
-    /// The threads that are about to take a slot.
-    int visitors = 0;
-
-    int64_t slotCount() const { return static_cast<int64_t>(memory.bytes() / slotType.bytes()); }
-    bool isIdle() const { return visitors == 0 && static_cast<int64_t>(freeSlots.size()) == slotCount(); }
-    DeviceTensor slot(int32_t index) const { return {slotType, memory.handle(), index * slotType.bytes(), {}}; }
-
-    DeviceTensor allSlots() const
-    {
-        DeviceTensor all = slot(0);
-        all.type.shape[0] = slotCount();
-        return all;
-    }
-};
 
 struct Batch
 {
     Lane& lane;
     std::list<WaitingFrame> frames{};
-    std::optional<exec::BatchRun> run{};
+    std::optional<BatchRun> run{};
     std::optional<Error> failure{};
 };
 
@@ -86,13 +29,12 @@ struct Batch
 struct Worker
 {
     Worker(const std::shared_ptr<Context>& device, int largestBatch)
-        : context(device), maxBatch(largestBatch), inputQueue(device), computeQueue(device), readQueue(device)
+        : context(device), maxBatch(largestBatch), computeQueue(device), readQueue(device)
     {
     }
 
     std::shared_ptr<Context> context;
     int maxBatch;
-    Queue inputQueue;
     Queue computeQueue;
     Queue readQueue;
 
@@ -107,35 +49,6 @@ struct Worker
     std::thread starter;
     std::thread ender;
 };
-
-/// Whatever `action` throws, as the failure of some frames.
-template <typename Action>
-std::optional<Error> failureOf(Action action)
-{
-    try
-    {
-        action();
-        return std::nullopt;
-    }
-    catch (const Error& error)
-    {
-        return error;
-    }
-    catch (const std::bad_alloc&)
-    {
-        return Error(ErrorCode::OutOfMemory, "the host is out of memory");
-    }
-    catch (const std::exception& error)
-    {
-        return Error(ErrorCode::InvalidOperation, error.what());
-    }
-}
-
-void waitUntilSampled(const exec::StagedFrame& frame)
-{
-    const cl_event event = frame.sampled.get();
-    clWaitForEvents(1, &event);
-}
 
 } // namespace
 
@@ -188,8 +101,7 @@ public:
     {
         ScheduledGraph graph{priority, std::make_shared<Graph>(model, workers_[0].context, options), {}};
         for (const Worker& worker : workers_)
-            graph.pipelines.push_back(
-                std::make_unique<exec::Pipeline>(model, worker.context, options, worker.maxBatch));
+            graph.pipelines.push_back(std::make_unique<Pipeline>(model, worker.context, options, worker.maxBatch));
         const Lock lock(mutex_);
         highestPriority_ = std::max(highestPriority_, priority);
         graphs_.push_back(std::move(graph));
@@ -247,30 +159,20 @@ private:
         return *best;
     }
 
-    void stage(Worker& worker, ScheduledGraph& graph, exec::Pipeline& pipeline,
-               const std::shared_ptr<Ticket::State>& ticket, const FrameSource& source)
+    void stage(Worker& worker, ScheduledGraph& graph, Pipeline& pipeline, const std::shared_ptr<Ticket::State>& ticket,
+               const FrameSource& source)
     {
-        const auto [frame, operands, isBorrowed] = source.bind(worker.context, worker.inputQueue.handle());
-        const auto [slotType, region] = pipeline.place(frame);
+        Sampler& sampler = pipeline.sampler();
+        const Frame frame = source.bind(worker.context, sampler.queue());
+        const auto [slotType, region] = sampler.place(frame);
+        if (source.queue != nullptr)
+            finish(source.queue);
         Lock lock(mutex_);
-        Lane& lane = laneFor(worker, graph, pipeline, slotType);
-        std::list<WaitingFrame> own;
-        exec::StagedFrame& staged =
-            own.emplace_back(
-                   WaitingFrame{{takeSlot(lock, lane), {frame.width, frame.height}, region, nullptr, operands},
-                                ticket,
-                                Clock::now()})
-                .staged;
+        Lane& lane = laneFor(worker.lanes, graph, pipeline, slotType, options_.capacity + 2 * worker.maxBatch);
+        std::list<WaitingFrame> own{{{takeSlot(lock, lane), {frame.width, frame.height}, region}, ticket, {}}};
         lock.unlock();
 
-        const std::optional<Error> failure = failureOf([&, &frame = frame, isBorrowed = isBorrowed] {
-            staged.sampled = sample(worker, lane, frame, staged.slot, source.queue);
-            if (isBorrowed)
-            {
-                waitUntilSampled(staged);
-                staged.operands.reset();
-            }
-        });
+        const auto failure = failureOf([&] { sampler.sample(frame, lane.slot(own.front().staged.slot)); });
         lock.lock();
         if (failure)
         {
@@ -278,56 +180,19 @@ private:
             freeSlots(lane, own);
             throw Error(*failure);
         }
-        Stream& stream = graph.streams[ticket->stream];
-        stream.lastSubmission = own.front().since;
-        stream.unreleased.push_back(ticket);
+        own.front().since = Clock::now();
+        graph.streams.add(own.front());
         lane.frames.splice(lane.frames.end(), own);
         worker.mayStart.notify_one();
         if (options_.dropsOldest)
             hasRoom_.notify_all();
     }
 
-    static EventHandle sample(Worker& worker, const Lane& lane, const Frame& frame, int32_t slot,
-                              cl_command_queue callers)
-    {
-        if (callers != nullptr &&
-            property<cl_device_id>(clGetCommandQueueInfo, callers, CL_QUEUE_DEVICE) == worker.context->device().handle)
-            return lane.pipeline.sample(callers, frame, lane.slot(slot));
-        if (callers != nullptr)
-            enqueueBarrier(worker.inputQueue.handle(), {enqueueMarker(callers).get()});
-        EventHandle sampled = lane.pipeline.sample(worker.inputQueue.handle(), frame, lane.slot(slot));
-        if (callers != nullptr)
-            enqueueBarrier(callers, {sampled.get()});
-        return sampled;
-    }
-
-    Lane& laneFor(Worker& worker, ScheduledGraph& graph, exec::Pipeline& pipeline, const TensorType& slotType) const
-    {
-        for (Lane& lane : worker.lanes)
-            if (&lane.graph == &graph && lane.slotType == slotType)
-                return lane;
-        const auto isSpare = [&](const Lane& lane) { return &lane.graph == &graph && lane.isIdle(); };
-        if (static_cast<std::size_t>(std::count_if(worker.lanes.begin(), worker.lanes.end(), isSpare)) >= mostIdleLanes)
-            worker.lanes.erase(std::find_if(worker.lanes.begin(), worker.lanes.end(), isSpare));
-
-        // The more sizes a graph has, the fewer of its frames each one gets.
-        const std::size_t sizes = 1 + std::count_if(worker.lanes.begin(), worker.lanes.end(),
-                                                    [&](const Lane& lane) { return &lane.graph == &graph; });
-        const std::size_t room =
-            std::min<std::size_t>(mostSlotBytes / sizes, worker.context->device().maxAllocationBytes);
-        std::vector<int32_t> slots(
-            std::clamp<std::size_t>(room / slotType.bytes(), 1, options_.capacity + 2 * worker.maxBatch));
-        // Slots are taken from the back, and so as few are touched as can be.
-        std::iota(slots.rbegin(), slots.rend(), 0);
-        return worker.lanes.emplace_back(
-            Lane{graph, pipeline, slotType, Buffer(*worker.context, slots.size() * slotType.bytes()), slots});
-    }
-
     int32_t takeSlot(Lock& lock, Lane& lane)
     {
         ++lane.visitors;
         while (lane.freeSlots.empty() || lane.graph.waiting >= options_.capacity)
-            if (!options_.dropsOldest || !dropOldest(lock, lane))
+            if (!options_.dropsOldest || !dropOldest(lane))
                 hasRoom_.wait(lock);
         --lane.visitors;
         ++lane.graph.waiting;
@@ -337,7 +202,7 @@ private:
     }
 
     /// Drops the oldest frame that keeps one out of this lane, if there is any.
-    bool dropOldest(Lock& lock, const Lane& crowded)
+    bool dropOldest(const Lane& crowded)
     {
         Lane* oldest = nullptr;
         Worker* owner = nullptr;
@@ -352,13 +217,9 @@ private:
 
         std::list<WaitingFrame> dropped;
         dropped.splice(dropped.end(), oldest->frames, oldest->frames.begin());
-        lock.unlock();
-        waitUntilSampled(dropped.front().staged);
-        dropped.front().staged.operands.reset();
-        lock.lock();
         --oldest->graph.waiting;
         --owner->load;
-        settle(oldest->graph, dropped.front(), Ticket::State::Dropped{});
+        oldest->graph.streams.settle(dropped.front(), Ticket::State::Dropped{});
         freeSlots(*oldest, dropped);
         return true;
     }
@@ -370,25 +231,10 @@ private:
         hasRoom_.notify_all();
     }
 
-    /// Releases the frame's ticket, and those that waited for it, unless an earlier one of its stream is still open.
-    static void settle(ScheduledGraph& graph, const WaitingFrame& frame, Outcome outcome)
-    {
-        frame.ticket->outcome = std::move(outcome);
-        auto& unreleased = graph.streams.at(frame.ticket->stream).unreleased;
-        for (; !unreleased.empty() && unreleased.front()->outcome; unreleased.pop_front())
-            unreleased.front()->release();
-    }
-
     /// A batch waits for a frame of each stream that is live, since more are not to be expected.
     int64_t wantedBatch(const Worker& worker, ScheduledGraph& graph, Clock::time_point now) const
     {
-        int64_t live = 0;
-        for (auto entry = graph.streams.begin(); entry != graph.streams.end();)
-        {
-            const bool isLive = now - entry->second.lastSubmission < silence;
-            live += isLive ? 1 : 0;
-            entry = isLive || !entry->second.unreleased.empty() ? std::next(entry) : graph.streams.erase(entry);
-        }
+        const int64_t live = graph.streams.countLive(now);
         return std::min<int64_t>(ir::divideUp(live, static_cast<int64_t>(workers_.size())), worker.maxBatch);
     }
 
@@ -448,7 +294,7 @@ private:
         lock.unlock();
 
         batch.failure = failureOf([&] {
-            std::vector<const exec::StagedFrame*> staged;
+            std::vector<const StagedFrame*> staged;
             for (const WaitingFrame& frame : batch.frames)
                 staged.push_back(&frame.staged);
             batch.run = lane.pipeline.run(worker.computeQueue, lane.allSlots(), staged);
@@ -480,17 +326,11 @@ private:
         if (batch.run)
             batch.failure = failureOf([&] { batch.run->end.wait(); });
         if (batch.failure)
-        {
             clFinish(worker.computeQueue.handle());
-            for (const WaitingFrame& frame : batch.frames)
-                waitUntilSampled(frame.staged);
-        }
-        for (WaitingFrame& frame : batch.frames)
-            frame.staged.operands.reset();
 
         // The next batch can start while this one is read.
         ScheduledGraph& graph = batch.lane.graph;
-        const exec::Pipeline& pipeline = batch.lane.pipeline;
+        const Pipeline& pipeline = batch.lane.pipeline;
         Lock lock(mutex_);
         worker.running.pop_front();
         freeSlots(batch.lane, batch.frames);
@@ -504,7 +344,7 @@ private:
         lock.lock();
         auto result = results.begin();
         for (const WaitingFrame& frame : batch.frames)
-            settle(graph, frame, batch.failure ? Outcome(*batch.failure) : Outcome(std::move(*result++)));
+            graph.streams.settle(frame, batch.failure ? Outcome(*batch.failure) : Outcome(std::move(*result++)));
         worker.load -= static_cast<int>(batch.frames.size());
         worker.mayStart.notify_one();
     }

@@ -85,6 +85,8 @@ public:
     virtual int add(const Ptr<Segmenter>& segmenter, int priority = 0) = 0;
 
     /** @brief Queues a frame. The calling thread may overwrite it as soon as this returns.
+
+    It waits until the frame has been read, and so for a UMat also for the work in the calling thread's queue.
     @param task What add() returned.
     @param stream Any number. The futures of one stream and task become ready in order.
     @param frame Of any size and format.
