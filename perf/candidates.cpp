@@ -20,7 +20,7 @@ class Trial
 public:
     Trial(const Model& model, int64_t batch, Precision precision)
         : context_(Context::open(selectDevice(""))),
-          target_(exec::targetFor(exec::traitsOf(*context_), precision, true))
+          target_(exec::targetFor(exec::traitsOf(*context_, precision), precision, true))
     {
         exec::Signature signature;
         for (const TensorInfo& input : model.info().inputs)
@@ -54,17 +54,7 @@ public:
     /// With the named candidate wherever it applies, and the first elsewhere.
     std::vector<LaunchProfile> profile(const std::string& forced)
     {
-        std::vector<exec::CompiledStep> steps;
-        for (std::size_t i = 0; i < candidates_.size(); ++i)
-        {
-            const kernels::Candidates& all = candidates_[i];
-            const auto named =
-                std::find_if(all.begin(), all.end(), [&](const auto& candidate) { return candidate.name == forced; });
-            steps.push_back(exec::compileStep({schedule_.steps[i], schedule_.storages, target_},
-                                              named == all.end() ? all.front() : *named));
-        }
-        exec::Plan plan({schedule_.storages, steps, exec::planArena(schedule_, target_.device.maxAllocationBytes)},
-                        *context_, tables_);
+        exec::Plan plan(exec::Blueprint::of(schedule_, target_, forced), *context_, tables_);
         const QueueHandle queue = createProfilingQueue(*context_);
         std::vector<LaunchProfile> launches;
         workspace_.use(*context_, queue.get(), plan.blockBytes(), [&](const Workspace::Blocks& blocks) {

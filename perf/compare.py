@@ -8,18 +8,17 @@ import argparse
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from comparison import Result, table_heading, table_row  # noqa: E402
 from cpu_peers import PUBLISHED_MODELS, compare_on_cpu  # noqa: E402
 from model_tools.command import CommandError, Xmcl  # noqa: E402
 from model_tools.networks import NETWORKS  # noqa: E402
-from model_tools.reference import ERROR_BOUNDS  # noqa: E402
+
+GPU_NETWORKS = ["resnet18", "resnet50", "mobilenet_v2", "efficientnet_b0", "vit_small_patch16_224", "yolov8n"]
 
 
 def positive(text: str) -> int:
@@ -33,15 +32,13 @@ def parse_arguments() -> argparse.Namespace:
     kinds = parser.add_subparsers(dest="kind", required=True)
 
     cpu = kinds.add_parser("cpu", help="FP32, against ONNX Runtime and cv::dnn")
-    cpu.set_defaults(precision="fp32")
     usual = ["resnet50", "resnet18", "mobilenet_v2", *PUBLISHED_MODELS]
     cpu.add_argument("--networks", nargs="+", choices=[*NETWORKS, *PUBLISHED_MODELS], default=usual)
     data = Path(os.environ.get("XMCL_TEST_DATA", ROOT.parent / "shared"))
     cpu.add_argument("--models", type=Path, default=data / "models", help="the folder of the published models")
 
-    gpu = kinds.add_parser("gpu", help="FP16, against torch.compile replayed as a CUDA graph")
-    gpu.set_defaults(precision="fp16")
-    gpu.add_argument("--networks", nargs="+", choices=NETWORKS, default=["resnet50"])
+    gpu = kinds.add_parser("gpu", help="FP16 and FP32, against torch.compile replayed as a CUDA graph, and cv::dnn")
+    gpu.add_argument("--networks", nargs="+", default=GPU_NETWORKS, help="these, or any of torchvision's classifiers")
     gpu.add_argument("--batches", nargs="+", type=positive, default=[1, 32])
 
     for kind in (cpu, gpu):
@@ -64,8 +61,8 @@ def find_device(command: Path, kind: str) -> dict[str, Any]:
     sys.exit(f"There is no OpenCL device of type {kind}: see `xmcl devices`.")
 
 
-def measure(arguments: argparse.Namespace, device: dict[str, Any], scratch: Path) -> Iterator[Result]:
-    xmcl = Xmcl(arguments.xmcl, arguments.precision, str(device["index"]))
+def measure(arguments: argparse.Namespace, device: dict[str, Any], scratch: Path) -> list[str]:
+    xmcl = Xmcl(arguments.xmcl, device=str(device["index"]))
     if arguments.kind == "cpu":
         threads = device["compute_units"]
         return compare_on_cpu(xmcl, threads, arguments.networks, arguments.models, scratch, arguments.rounds)
@@ -79,19 +76,12 @@ def main() -> None:
     arguments = parse_arguments()
     arguments.xmcl = arguments.xmcl.resolve()
     device = find_device(arguments.xmcl, arguments.kind)
-    print(f"{device['name']}, {device['compute_units']} compute units, {arguments.precision.upper()}\n", flush=True)
+    print(f"{device['name']}, {device['compute_units']} compute units\n", flush=True)
 
-    bound = ERROR_BOUNDS[arguments.precision]
-    inaccurate = []
     with tempfile.TemporaryDirectory() as scratch:
-        for index, result in enumerate(measure(arguments, device, Path(scratch))):
-            if index == 0:
-                print(table_heading(list(result.peer_ms)))
-            print(table_row(result), flush=True)
-            if result.error > bound:
-                inaccurate.append(result.workload.name)
+        inaccurate = measure(arguments, device, Path(scratch))
     if inaccurate:
-        sys.exit(f"The error is above {bound} for {', '.join(inaccurate)}.")
+        sys.exit(f"The error is too large for {', '.join(inaccurate)}.")
 
 
 if __name__ == "__main__":

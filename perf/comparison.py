@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from model_tools.command import Xmcl
-from model_tools.reference import error_against_reference
 
 # The same as in `xmcl bench`.
 WARM_UP_SECONDS = 0.2
@@ -43,40 +42,19 @@ class Workload:
     model: Path
     inputs: Mapping[str, np.ndarray]
 
-    def error_of(self, xmcl: Xmcl) -> float:
-        return error_against_reference(self.model, self.inputs, xmcl)
+    def timer_of(self, xmcl: Xmcl) -> Timer:
+        return partial(xmcl.median_ms, self.model, self.inputs)
 
 
-@dataclass(frozen=True)
-class Result:
-    workload: Workload
-    error: float
-    xmcl_ms: float
-    peer_ms: Mapping[str, float]
-
-
-def time_in_turns(xmcl: Xmcl, workload: Workload, error: float, peers: Mapping[str, Timer], rounds: int) -> Result:
+def time_in_turns(timers: Mapping[str, Timer], rounds: int) -> dict[str, float]:
     """Taking turns spreads a change in the machine's speed over all contestants."""
-    timers: list[Timer] = [partial(xmcl.median_ms, workload.model, workload.inputs), *peers.values()]
-    samples = [[timer() for timer in timers] for _ in range(rounds)]
-    xmcl_ms, *peer_ms = (statistics.median(column) for column in zip(*samples, strict=True))
-    return Result(workload, error, xmcl_ms, dict(zip(peers, peer_ms, strict=True)))
+    samples = [[timer() for timer in timers.values()] for _ in range(rounds)]
+    return dict(zip(timers, map(statistics.median, zip(*samples, strict=True)), strict=True))
 
 
-def table_heading(peers: Sequence[str]) -> str:
-    columns = ["network", "batch", "error", "xmcl, ms"]
-    for peer in peers:
-        columns += [f"{peer}, ms", "xmcl's speed"]
-    return _table_line(columns) + "\n" + _table_line(["---"] + ["---:"] * (len(columns) - 1))
+def table_heading(columns: Sequence[str]) -> str:
+    return table_line(columns) + "\n" + table_line(["---"] + ["---:"] * (len(columns) - 1))
 
 
-def table_row(result: Result) -> str:
-    batch = len(next(iter(result.workload.inputs.values())))
-    cells = [result.workload.name, str(batch), f"{result.error:.1e}", f"{result.xmcl_ms:.3f}"]
-    for milliseconds in result.peer_ms.values():
-        cells += [f"{milliseconds:.3f}", f"{milliseconds / result.xmcl_ms:.2f}×"]
-    return _table_line(cells)
-
-
-def _table_line(cells: Sequence[str]) -> str:
+def table_line(cells: Sequence[str]) -> str:
     return f"| {' | '.join(cells)} |"

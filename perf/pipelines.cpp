@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <deque>
 #include <fstream>
 #include <future>
 #include <iostream>
-#include <utility>
+#include <thread>
 
 namespace {
 
@@ -18,11 +19,13 @@ using Milliseconds = std::chrono::duration<double, std::milli>;
 
 const Size frameSize(1920, 1080);
 constexpr int kStreams = 32;
+constexpr std::size_t kFramesInFlight = 4;
 
 /// Sorted. Runs for about a second, after a warm-up.
 std::vector<double> timesOf(const std::function<void()>& step)
 {
-    for (int warmUp = 0; warmUp < 5; ++warmUp)
+    step();
+    for (const auto start = Clock::now(); Clock::now() - start < std::chrono::milliseconds(500);)
         step();
     std::vector<double> times;
     for (double total = 0; total < 1000 || times.size() < 20; total += times.back())
@@ -40,7 +43,7 @@ double percentile(const std::vector<double>& sorted, std::size_t percent)
     return sorted[sorted.size() * percent / 100];
 }
 
-/// Streams that each keep two frames in a scheduler, for as long as this lives.
+/// Streams that each keep a few frames in a scheduler, for as long as this lives.
 class Flood
 {
 public:
@@ -50,8 +53,20 @@ public:
         for (int stream = 0; stream < kStreams; ++stream)
             threads_.push_back(std::async(std::launch::async, [=, &scheduler] {
                 context.cloneWithNewQueue().bind();
-                for (auto earlier = scheduler.submit(task, stream, frame); !isOver_; ++frames_)
-                    std::exchange(earlier, scheduler.submit(task, stream, frame))->getDetections();
+                try
+                {
+                    for (std::deque<Ptr<xmcl::FrameFuture>> futures; !isOver_; futures.pop_front(), ++frames_)
+                    {
+                        while (futures.size() < kFramesInFlight)
+                            futures.push_back(scheduler.submit(task, stream, frame));
+                        futures.front()->getDetections();
+                    }
+                }
+                catch (...)
+                {
+                    isOver_ = true;
+                    throw;
+                }
             }));
         // The first batches of each size compile their kernels.
         waitForFrames(100 * kStreams);
@@ -72,8 +87,11 @@ private:
     {
         const int before = frames_;
         while (frames_ - before < count)
-            if (threads_[0].wait_for(std::chrono::milliseconds(2)) == std::future_status::ready)
-                threads_[0].get();
+        {
+            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+            for (auto thread = threads_.begin(); isOver_ && thread != threads_.end(); ++thread)
+                thread->get();
+        }
         return frames_ - before;
     }
 

@@ -16,6 +16,8 @@ public:
     Buffer(const Context& context, std::size_t bytes);
     /// Device memory that starts as a copy of `data`.
     static Buffer copyOf(const Context& context, const void* data, std::size_t bytes);
+    /// A few zeros for the runtime's own use, which no budget counts.
+    static Buffer forBookkeeping(const Context& context, std::size_t bytes);
     /// Lets kernels read `data` where it lies. It must stay unchanged until they finish.
     static Buffer over(const Context& context, const void* data, std::size_t bytes);
     /// The caller's SVM block, from its start. It must outlive the work that uses it.

@@ -38,9 +38,10 @@ public:
     virtual void setWorkspace(std::shared_ptr<Workspace> workspace) = 0;
     virtual std::shared_ptr<Workspace> workspace() const = 0;
 
+    using BinaryEdit = std::vector<std::byte> (*)(const std::vector<std::byte>& binary);
     /// Builds OpenCL C source, or takes it from this context's programs, trusted binaries or the cache on disk. The
-    /// context owns it.
-    virtual cl_program program(const std::string& source, const std::string& options) = 0;
+    /// context owns it. `edit` changes the binary of a new build, and must be the same whenever the source is.
+    virtual cl_program program(const std::string& source, const std::string& options, BinaryEdit edit = nullptr) = 0;
     virtual std::size_t programCount() const = 0;
     virtual ProgramBinaries programBinaries() const = 0;
     /// Lets program() use these for as long as the caller keeps them.

@@ -11,7 +11,7 @@
 
 namespace xmclrt {
 
-/// FP16 lets a GPU keep activations and weights in half precision. Sums are FP32 either way.
+/// FP16 lets a GPU keep activations and weights in half precision. Long sums are FP32 either way.
 enum class Precision
 {
     FP32,
@@ -118,7 +118,8 @@ public:
     Future submit(const Queue& queue, const std::vector<Argument>& inputs, const OutputProvider& provideOutputs,
                   Operands operands = {});
 
-    /// Runs several times on a queue of its own, and returns each launch's median time.
+    /// Runs several times on a queue of its own, and returns the median time of each launch, or of each round of a
+    /// chain.
     std::vector<LaunchProfile> profile(const std::vector<Argument>& inputs, const OutputProvider& provideOutputs);
 
 private:

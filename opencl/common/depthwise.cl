@@ -1,25 +1,45 @@
 // Depthwise convolution. An item is one vector of channels in STRIP neighbouring pixels, which share their weights.
 
+#define weights_of(channel, tap)                                                                                       \
+    load_weights(((channel) / PANEL_FILTERS * TAPS + (tap)) * PANEL_FILTERS + (channel) % PANEL_FILTERS)
+// The input pixels that a strip reads from one line.
+#define SPAN ((STRIP - 1) * STEP_X + (TAPS_X - 1) * DILATION_X + 1)
+
+INLINE Vector input_of(PARAMETERS, Window first, int tap_y, int x, int channel, int lanes, bool near_edge)
+{
+    // With only the fetch under the condition, a GPU can have all of them under way at once.
+    WIDE(INPUT_ELEMENT) bits = 0;
+    if (!near_edge || (is_inside_y(first, tap_y) & (uint)(first.x + x) < INPUT_LENGTH_X))
+        bits = fetch_input(first.offset + tap_offset(tap_y, 0) + x * INPUT_STRIDE_X + channel * INPUT_COLUMN_STRIDE,
+                           lanes);
+    return decode_input(bits);
+}
+
 INLINE void add_taps(PARAMETERS, Vector* sums, Window first, int channel, int lanes, bool near_edge)
 {
-    const int panel = channel * TAPS;
-#if TAPS <= 9
+#if TAPS <= (IS_CPU ? 9 : 25)
 #pragma unroll
+#else
+#pragma unroll 1
 #endif
     for (int tap_y = 0; tap_y < TAPS_Y; ++tap_y)
     {
-        if (!is_inside_y(first, tap_y))
+        if (IS_CPU && !is_inside_y(first, tap_y))
             continue;
-#if TAPS_X <= 7
+#if SPAN <= 32
+        Vector line[SPAN];
+        UNROLLED(x, SPAN)
+            line[x] = input_of(ARGUMENTS, first, tap_y, x, channel, lanes, near_edge);
+#define input_in_line(x) line[x]
 #pragma unroll
+#else
+#define input_in_line(x) input_of(ARGUMENTS, first, tap_y, x, channel, lanes, near_edge)
 #endif
         for (int tap_x = 0; tap_x < TAPS_X; ++tap_x)
         {
-            const Vector weight = load_weights(panel + (tap_y * TAPS_X + tap_x) * LANES);
-            const int tap = first.offset + tap_offset(tap_y, tap_x) + channel * INPUT_COLUMN_STRIDE;
+            const Vector weight = weights_of((uint)channel, tap_y * TAPS_X + tap_x);
             UNROLLED(pixel, STRIP)
-                if (!near_edge || (uint)(first.x + pixel * STEP_X + tap_x * DILATION_X) < INPUT_LENGTH_X)
-                    sums[pixel] += load_input(tap + pixel * STEP_X * INPUT_STRIDE_X, lanes) * weight;
+                sums[pixel] += input_in_line(pixel * STEP_X + tap_x * DILATION_X) * weight;
         }
     }
 }
@@ -37,13 +57,16 @@ INLINE void process(PARAMETERS, int strip, int channel, int lanes)
         sums[pixel] = 0;
 
     // On a GPU, neighbours that took different paths would each wait for both.
-    const int last_x = first.x + (STRIP - 1) * STEP_X + (TAPS_X - 1) * DILATION_X;
-    if (IS_CPU && first.x >= 0 && last_x < INPUT_LENGTH_X)
+    if (IS_CPU && first.x >= 0 && first.x + SPAN <= INPUT_LENGTH_X)
         add_taps(ARGUMENTS, sums, first, channel, lanes, false);
     else
         add_taps(ARGUMENTS, sums, first, channel, lanes, true);
 
+#define exists(pixel) (OUTPUT_WIDTH % STRIP == 0 || x + (pixel) < OUTPUT_WIDTH)
+    Operands operands[STRIP];
     UNROLLED(pixel, STRIP)
-        if (OUTPUT_WIDTH % STRIP == 0 || x + pixel < OUTPUT_WIDTH)
-            store(sums[pixel], first_pixel + pixel, channel, lanes);
+        operands[pixel] = fetch_operands(ARGUMENTS, first_pixel + (exists(pixel) ? pixel : 0), channel, lanes);
+    UNROLLED(pixel, STRIP)
+        if (exists(pixel))
+            store_with(ARGUMENTS, sums[pixel], operands[pixel], first_pixel + pixel, channel, lanes);
 }

@@ -1,6 +1,6 @@
 // Makes a kernel of a template: each work-group computes one tile.
 
-__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void run(KERNEL_PARAMETERS)
+__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void run(LAUNCH_PARAMETERS)
 {
 #if SCRATCH_BYTES > 0
     __local uint4 local_memory[DIVIDE_UP(SCRATCH_BYTES, 16)] __attribute__((aligned(128)));
@@ -8,6 +8,5 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void run(KERNEL
 #else
     __local uchar* scratch = 0;
 #endif
-    KERNEL_POINTERS
-    compute_tile(ARGUMENTS, get_group_id(0));
+    RUN_TILE(get_group_id(0))
 }

@@ -6,6 +6,7 @@
 #define SMALLER(a, b) ((((b) < (a)) | ((b) != (b))) ? (b) : (a))
 
 #define exp_double exp
+#define erf_double erf
 #define sigmoid_double(x) (1.0 / (1.0 + exp(-(x))))
 
 #if IS_CPU
@@ -31,10 +32,26 @@ INLINE WIDE(float) exp_float(WIDE(float) x)
     return series * WIDE(as_float)((WIDE(as_uint)(shifted) << 23) + as_uint(1.0f));
 }
 #else
-#define exp_float exp
+INLINE WIDE(float) exp_float(WIDE(float) x)
+{
+    return MAY_APPROXIMATE ? native_exp(x) : exp(x);
+}
 #endif
 
 INLINE WIDE(float) sigmoid_float(WIDE(float) x)
 {
-    return 1.0f / (1.0f + exp_float(-x));
+    const WIDE(float) divisor = 1.0f + exp_float(-x);
+    return MAY_APPROXIMATE ? native_recip(divisor) : 1.0f / divisor;
+}
+
+INLINE WIDE(float) erf_float(WIDE(float) x)
+{
+#if STORES_HALVES
+    // Within 4e-5, which is a tenth of a half's step below 1.
+    x = x < -4.0f ? -4.0f : x > 4.0f ? 4.0f : x;
+    const WIDE(float) square = x * x;
+    return 2.0f * sigmoid_float(x * (2.25628676f + square * (0.20816237f - square * 0.00357295f))) - 1.0f;
+#else
+    return erf(x);
+#endif
 }

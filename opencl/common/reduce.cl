@@ -2,14 +2,31 @@
 
 // Independent totals hide the latency of each step, and a CPU's compiler can turn single ones into a vector.
 #define CHAINS (LANES == 1 && TEAM_SIZE == 1 ? 8 : 4)
+// How many loads a GPU has under way.
+#define BATCH 8
 // A long run is summed in parts, because a small number that is added to a large total loses digits.
 #define PART_LENGTH (256 * CHAINS * TEAM_SIZE)
-
-DEFINE_TEAM_COMBINE(combine_team, COMBINE)
 
 // This member's share of the elements from `first` up to `end`.
 INLINE Vector reduce_part(PARAMETERS, int origin, int lanes, int first, int end)
 {
+#if !IS_CPU
+    Vector total = NEUTRAL;
+#pragma unroll 1
+    for (int index = first + TEAM_MEMBER; index < end; index += min(BATCH * TEAM_SIZE, end - index))
+    {
+        WIDE(INPUT_ELEMENT) bits[BATCH];
+        UNROLLED(i, BATCH)
+            bits[i] =
+                fetch_input(origin + reduced_offset(index + (i * TEAM_SIZE < end - index ? i * TEAM_SIZE : 0)), lanes);
+        UNROLLED(i, BATCH)
+        {
+            const Vector value = decode_input(bits[i]);
+            if (i * TEAM_SIZE < end - index)
+                total = COMBINE(total, value);
+        }
+    }
+#else
     Vector totals[CHAINS];
     UNROLLED(chain, CHAINS)
         totals[chain] = NEUTRAL;
@@ -29,6 +46,7 @@ INLINE Vector reduce_part(PARAMETERS, int origin, int lanes, int first, int end)
     }
     UNROLLED(chain, CHAINS)
         total = COMBINE(total, totals[chain]);
+#endif
     return total;
 }
 
@@ -41,7 +59,7 @@ INLINE void process(PARAMETERS, int row, int column, int lanes)
         const Vector part = reduce_part(ARGUMENTS, input_at(row, column), lanes, first, first + count);
         total = COMBINE(total, part);
     }
-    total = combine_team(total, scratch);
+    COMBINE_IN_TEAM(Vector, total, COMBINE)
     if (TEAM_MEMBER == 0)
         store(IS_MEAN ? total / (Scalar)LENGTH : total, row, column, lanes);
 }

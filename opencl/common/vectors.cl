@@ -29,34 +29,19 @@
 typedef SCALAR Scalar;
 typedef WIDE(SCALAR) Vector;
 
-// These touch only the first `lanes` elements, which lie `step` apart.
-#define DEFINE_ACCESS(Element)                                                                                         \
-    INLINE WIDE(Element) read_##Element(__global const Element* from, int step, int lanes, bool aligned)               \
-    {                                                                                                                  \
-        if (LANES == 1 || step == 0)                                                                                   \
-            return *from;                                                                                              \
-        if (step == 1 && lanes == LANES)                                                                               \
-            return aligned ? *(__global const WIDE(Element)*)from : LOAD_LANES(from);                                  \
-        Element parts[LANES];                                                                                          \
-        UNROLLED(lane, LANES)                                                                                          \
-            parts[lane] = lane < lanes ? from[lane * step] : 0;                                                        \
-        return LOAD_LANES(parts);                                                                                      \
-    }                                                                                                                  \
-    INLINE void write_##Element(WIDE(Element) value, __global Element* to, int step, int lanes, bool aligned)          \
-    {                                                                                                                  \
-        if (step == 1 && lanes == LANES && aligned)                                                                    \
-            *(__global WIDE(Element)*)to = value;                                                                      \
-        else if (step == 1 && lanes == LANES)                                                                          \
-            STORE_LANES(value, to);                                                                                    \
-        else                                                                                                           \
-        {                                                                                                              \
-            Element parts[LANES];                                                                                      \
-            STORE_LANES(value, parts);                                                                                 \
-            UNROLLED(lane, LANES)                                                                                      \
-                if (lane < lanes)                                                                                      \
-                    to[lane * step] = parts[lane];                                                                     \
-        }                                                                                                              \
-    }
+// A GPU's compiler may move eight shorts in two pieces, where it moves four words in one.
+#define MOVES_WORDS (!IS_CPU && LANES == 8)
+
+INLINE ushort8 split_words(uint4 words)
+{
+    return (ushort8)(words.x, words.x >> 16, words.y, words.y >> 16, words.z, words.z >> 16, words.w, words.w >> 16);
+}
+
+INLINE uint4 join_words(ushort8 shorts)
+{
+    return (uint4)(upsample(shorts.s1, shorts.s0), upsample(shorts.s3, shorts.s2), upsample(shorts.s5, shorts.s4),
+                   upsample(shorts.s7, shorts.s6));
+}
 
 // Halves are held as their bits, so that a device needs no extension to use them.
 INLINE float decode_half(ushort bits)

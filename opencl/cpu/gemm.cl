@@ -31,7 +31,7 @@ INLINE void add_taps(PARAMETERS, Sums sums, const Window* windows, int panel, bo
             for (long channel = 0; channel < GROUP_CHANNELS; ++channel, next_weights += BLOCK_VECTORS)
                 FOR_EACH_PIXEL
                 {
-                    const float value = decode_input(sources[pixel][channel * steps[pixel]]);
+                    const float value = decode_one_input(sources[pixel][channel * steps[pixel]]);
                     FOR_EACH_VECTOR
                     {
                         sums[pixel][vector] += value * next_weights[vector];

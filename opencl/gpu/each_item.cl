@@ -4,8 +4,9 @@ INLINE void compute_tile(PARAMETERS, int tile)
 {
     const uint vectors_per_row = DIVIDE_UP(ITEM_COLUMNS, LANES);
     const uint item = (uint)tile * (GROUP_SIZE / TEAM_SIZE) + (uint)get_local_id(0) / TEAM_SIZE;
-    const uint row = item / vectors_per_row;
-    const int column = item % vectors_per_row * LANES;
+    // Neighbours take ROW_RUN rows of one vector, and then those of the next.
+    const uint row = item / (vectors_per_row * ROW_RUN) * ROW_RUN + item % ROW_RUN;
+    const int column = item / ROW_RUN % vectors_per_row * LANES;
     const bool exists = row < ITEM_ROWS;
 #if TEAM_SIZE > 1
     // A team with no item must still reach the barriers. It has no lanes to store.

@@ -11,63 +11,76 @@
 
 typedef struct
 {
-    float4 inputs[INPUT_FETCHES];
-    float4 filters[WEIGHT_FETCHES];
+    Staged inputs[INPUT_FETCHES];
+    Staged filters[WEIGHT_FETCHES];
 } Fetched;
 
-INLINE Fetched fetch(PARAMETERS, const Window* windows, int group, int first_filter, int first_depth)
+INLINE Fetched fetch(PARAMETERS, const Source* sources, int group, int first_filter, int first_depth)
 {
     const uint item = get_local_id(0);
     Fetched fetched;
-
-    const uint depth = first_depth + item % DEPTH_VECTORS * LANES;
-    const int tap = depth / PADDED_CHANNELS, channel = depth % PADDED_CHANNELS;
-    const int tap_y = (uint)tap / TAPS_X, tap_x = (uint)tap % TAPS_X;
-    const int offset = tap_offset(tap_y, tap_x) + (group * GROUP_CHANNELS + channel) * INPUT_COLUMN_STRIDE;
     UNROLLED(i, INPUT_FETCHES)
-    {
-        fetched.inputs[i] = 0;
-        if (tap < TAPS && is_inside(windows[i], tap_y, tap_x))
-            fetched.inputs[i] = load_input(windows[i].offset + offset, LANES_BEFORE(GROUP_CHANNELS, channel));
-    }
-
-    const uint filter = first_filter + item % FILTER_VECTORS * LANES;
-    const int panel = group * PANELS_PER_GROUP + min(filter / PANEL_FILTERS, (uint)PANELS_PER_GROUP - 1);
+        fetched.inputs[i] = input_vector(ARGUMENTS, sources[i], group, first_depth + item % DEPTH_VECTORS * LANES);
     UNROLLED(i, WEIGHT_FETCHES)
-    {
-        const int weight_depth = first_depth + (item + i * GROUP_SIZE) / FILTER_VECTORS;
-        fetched.filters[i] =
-            load_weights((panel * PANEL_DEPTH + weight_depth) * PANEL_FILTERS + filter % PANEL_FILTERS);
-    }
+        fetched.filters[i] = filter_vector(ARGUMENTS, group, first_filter + item % FILTER_VECTORS * LANES,
+                                           first_depth + (item + i * GROUP_SIZE) / FILTER_VECTORS);
     return fetched;
+}
+
+typedef float4 Sums[ITEM_PIXELS][ITEM_VECTORS];
+#define FOR_EACH_SUM                                                                                                   \
+    UNROLLED(p, ITEM_PIXELS)                                                                                           \
+        UNROLLED(v, ITEM_VECTORS)
+
+#define RUN_DEPTH 16
+
+INLINE void add_run(__local const Staged* inputs, __local const Staged* filters, Sums sums)
+{
+    Products products[ITEM_PIXELS][ITEM_VECTORS];
+    FOR_EACH_SUM
+    {
+        products[p][v] = products_after(sums[p][v]);
+    }
+    UNROLLED(step, RUN_DEPTH / LANES)
+        UNROLLED(v, ITEM_VECTORS)
+            UNROLLED(p, ITEM_PIXELS)
+                products[p][v] =
+                    add_products(products[p][v], inputs[p * ITEMS_DOWN * INPUT_PITCH + step],
+                                 filters + step * LANES * FILTER_VECTORS + v * ITEMS_ACROSS, FILTER_VECTORS);
+    FOR_EACH_SUM
+    {
+        sums[p][v] = sums_with(sums[p][v], products[p][v]);
+    }
 }
 
 INLINE void compute_tile(PARAMETERS, int tile)
 {
-    __local float4* shared_inputs = (__local float4*)scratch;
-    __local float4* shared_filters = shared_inputs + TILE_PIXELS * INPUT_PITCH;
+    __local Staged* shared_inputs = (__local Staged*)scratch;
+    __local Staged* shared_filters = shared_inputs + TILE_PIXELS * INPUT_PITCH;
 
     const uint filter_tiles = DIVIDE_UP(GROUP_FILTERS, TILE_FILTERS);
     const int first_filter = tile % filter_tiles * TILE_FILTERS;
-    const int group = tile / filter_tiles % GROUPS;
-    const int first_pixel = tile / (filter_tiles * GROUPS) * TILE_PIXELS;
+    const uint pixel_tiles = DIVIDE_UP(GROUP_ROWS, TILE_PIXELS);
+    const int group = GROUPS == 1 ? 0 : tile / (filter_tiles * pixel_tiles);
+    const int first_pixel = (tile / filter_tiles - group * pixel_tiles) * TILE_PIXELS;
     const uint item = get_local_id(0);
     const int across = item % ITEMS_ACROSS, down = item / ITEMS_ACROSS;
 
-    Window windows[INPUT_FETCHES];
+    Source sources[INPUT_FETCHES];
     UNROLLED(i, INPUT_FETCHES)
     {
-        windows[i] = window_of(ARGUMENTS, min(first_pixel + (int)((item + i * GROUP_SIZE) / DEPTH_VECTORS), ROWS - 1));
+        const int pixel = first_pixel + (item + i * GROUP_SIZE) / DEPTH_VECTORS;
+        sources[i] = source_of(ARGUMENTS, first_row_of(group) + min(pixel, GROUP_ROWS - 1));
     }
-    float4 sums[ITEM_PIXELS][ITEM_VECTORS];
-    UNROLLED(p, ITEM_PIXELS)
-        UNROLLED(v, ITEM_VECTORS)
-        {
-            sums[p][v] = 0;
-        }
+    Sums sums;
+    FOR_EACH_SUM
+    {
+        sums[p][v] = 0;
+    }
 
-    Fetched fetched = fetch(ARGUMENTS, windows, group, first_filter, 0);
-    for (int depth = 0; depth < TAPS * PADDED_CHANNELS; depth += TILE_DEPTH)
+    Fetched fetched = fetch(ARGUMENTS, sources, group, first_filter, 0);
+#pragma unroll 1
+    for (int depth = 0; depth < DEPTH; depth += TILE_DEPTH)
     {
         UNROLLED(i, INPUT_FETCHES)
         {
@@ -79,32 +92,20 @@ INLINE void compute_tile(PARAMETERS, int tile)
             shared_filters[item + i * GROUP_SIZE] = fetched.filters[i];
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (depth + TILE_DEPTH < TAPS * PADDED_CHANNELS)
-            fetched = fetch(ARGUMENTS, windows, group, first_filter, depth + TILE_DEPTH);
-
-        UNROLLED(step, DEPTH_VECTORS)
-            UNROLLED(v, ITEM_VECTORS)
-            {
-                __local const float4* filters =
-                    shared_filters + step * LANES * FILTER_VECTORS + v * ITEMS_ACROSS + across;
-                UNROLLED(p, ITEM_PIXELS)
-                {
-                    const float4 values = shared_inputs[(p * ITEMS_DOWN + down) * INPUT_PITCH + step];
-                    sums[p][v] += values.x * filters[0];
-                    sums[p][v] += values.y * filters[FILTER_VECTORS];
-                    sums[p][v] += values.z * filters[2 * FILTER_VECTORS];
-                    sums[p][v] += values.w * filters[3 * FILTER_VECTORS];
-                }
-            }
+        if (depth + TILE_DEPTH < DEPTH)
+            fetched = fetch(ARGUMENTS, sources, group, first_filter, depth + TILE_DEPTH);
+        UNROLLED(run, TILE_DEPTH / RUN_DEPTH)
+            add_run(shared_inputs + down * INPUT_PITCH + run * RUN_DEPTH / LANES,
+                    shared_filters + run * RUN_DEPTH * FILTER_VECTORS + across, sums);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 
-    UNROLLED(p, ITEM_PIXELS)
-        UNROLLED(v, ITEM_VECTORS)
-        {
-            const int pixel = first_pixel + p * ITEMS_DOWN + down;
-            const int filter = first_filter + (v * ITEMS_ACROSS + across) * LANES;
-            if (pixel < ROWS && filter < GROUP_FILTERS)
-                store(sums[p][v], pixel, group * GROUP_FILTERS + filter, LANES_BEFORE(GROUP_FILTERS, filter));
-        }
+    FOR_EACH_SUM
+    {
+        const int pixel = first_pixel + p * ITEMS_DOWN + down;
+        const int filter = first_filter + (v * ITEMS_ACROSS + across) * LANES;
+        if (pixel < GROUP_ROWS && filter < GROUP_FILTERS)
+            store(sums[p][v], first_row_of(group) + pixel, first_column_of(group) + filter,
+                  LANES_BEFORE(GROUP_FILTERS, filter));
+    }
 }

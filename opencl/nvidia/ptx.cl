@@ -1,15 +1,27 @@
-// The PTX instructions behind the tensor-core kernels. They need compute capability 8.0.
+// The PTX instructions behind NVIDIA's kernels. They need compute capability 8.0.
 
 #define WARP_SIZE 32
+// What one instruction moves for a work-item.
+#define CHUNK_BYTES 16
 
 // Instructions take an address in local memory as a 32-bit number.
 #define shared_address(pointer) ((uint)(size_t)(pointer))
 
-// Starts copying 16 bytes to local memory. Where `is_real` is false, it reads nothing and writes zeros.
+// Starts copying a chunk to local memory. Where `is_real` is false, it reads nothing and writes zeros.
 INLINE void start_copy(uint to, __global const void* from, bool is_real)
 {
     __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(is_real ? 16 : 0)
                      : "memory");
+}
+
+INLINE uint4 chunk_or_zeros(__global const void* from, bool is_real)
+{
+    uint a = 0, b = 0, c = 0, d = 0;
+    __asm__ volatile("{.reg .pred real; setp.ne.u32 real, %5, 0; @real ld.global.v4.u32 {%0, %1, %2, %3}, [%4];}"
+                     : "+r"(a), "+r"(b), "+r"(c), "+r"(d)
+                     : "l"(from), "r"((uint)is_real)
+                     : "memory");
+    return (uint4)(a, b, c, d);
 }
 
 // Ends a batch of copies.
@@ -21,7 +33,20 @@ INLINE void commit_copies(void)
 // Waits until no more than `pending` of this work-item's batches are unfinished.
 #define wait_for_copies(pending) __asm__ volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
 
-// Loads four 8x8 matrices of halves. Each lane gives the address of one row.
+INLINE void bring_to_cache(__global const void* line)
+{
+    __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(line));
+}
+
+// Exchanges values with the lane whose number differs in these bits. The whole warp must call it.
+INLINE float swap_with_lane(float value, int bits)
+{
+    float partners;
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=f"(partners) : "f"(value), "r"(bits));
+    return partners;
+}
+
+// Loads four matrices, each of eight rows of one chunk. Each lane gives the address of one row.
 INLINE uint4 load_matrices(uint row)
 {
     uint a, b, c, d;
@@ -32,13 +57,19 @@ INLINE uint4 load_matrices(uint row)
     return (uint4)(a, b, c, d);
 }
 
-// Adds the product of a 16x16 and a 16x8 matrix of halves, each spread over the warp, to 16x8 floats.
-INLINE float4 multiply_add(uint4 left, uint2 right, float4 sums)
+INLINE uint4 load_transposed_halves(uint row)
 {
-    float a = sums.x, b = sums.y, c = sums.z, d = sums.w;
-    __asm__ volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-                     "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                     : "+f"(a), "+f"(b), "+f"(c), "+f"(d)
-                     : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.x), "r"(right.y));
-    return (float4)(a, b, c, d);
+    uint a, b, c, d;
+    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(a), "=r"(b), "=r"(c), "=r"(d)
+                     : "r"(row)
+                     : "memory");
+    return (uint4)(a, b, c, d);
+}
+
+INLINE uint pack_halves(float first, float second)
+{
+    uint pair;
+    __asm__("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(first), "f"(second));
+    return pair;
 }

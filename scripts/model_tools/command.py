@@ -1,6 +1,7 @@
 """Calls the xmcl command."""
 
 import json
+import os
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -24,6 +25,8 @@ class Xmcl:
     # As for --device. Empty leaves the choice to xmcl.
     device: str = ""
     fuses: bool = True
+    # Leaves out the kernels that only one vendor's devices can run.
+    is_portable: bool = False
 
     def devices(self) -> list[dict[str, Any]]:
         return json.loads(self._call("devices", "--json"))
@@ -58,7 +61,8 @@ class Xmcl:
         return self._call(command, str(model), "--precision", self.precision, *device, *fusion, *arguments)
 
     def _call(self, *arguments: str) -> str:
-        result = subprocess.run([self.path, *arguments], capture_output=True, text=True)
+        environment = os.environ | ({"XMCL_PORTABLE": "1"} if self.is_portable else {})
+        result = subprocess.run([self.path, *arguments], capture_output=True, text=True, env=environment)
         if result.returncode != 0:
             raise CommandError(result.returncode, result.stderr.strip())
         return result.stdout

@@ -73,6 +73,12 @@ Buffer Buffer::copyOf(const Context& context, const void* data, std::size_t byte
     return {create(context, bytes, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, data), bytes, reservation};
 }
 
+Buffer Buffer::forBookkeeping(const Context& context, std::size_t bytes)
+{
+    const std::vector<std::byte> zeros(bytes);
+    return {create(context, bytes, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, zeros.data()), bytes, nullptr};
+}
+
 Buffer Buffer::over(const Context& context, const void* data, std::size_t bytes)
 {
     return {create(context, bytes, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, data), bytes, nullptr};

@@ -107,4 +107,9 @@ cl_ulong nanosecondsAt(cl_event event, cl_profiling_info moment)
     return property<cl_ulong>(clGetEventProfilingInfo, event, moment);
 }
 
+double secondsBetween(cl_ulong startNanoseconds, cl_ulong endNanoseconds)
+{
+    return endNanoseconds > startNanoseconds ? static_cast<double>(endNanoseconds - startNanoseconds) * 1e-9 : 0;
+}
+
 } // namespace xmclrt

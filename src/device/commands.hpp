@@ -44,5 +44,7 @@ void enqueueBarrier(cl_command_queue queue, const std::vector<cl_event>& events)
 
 QueueHandle createProfilingQueue(const Context& context);
 cl_ulong nanosecondsAt(cl_event event, cl_profiling_info moment);
+/// Never negative.
+double secondsBetween(cl_ulong startNanoseconds, cl_ulong endNanoseconds);
 
 } // namespace xmclrt

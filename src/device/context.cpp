@@ -62,9 +62,9 @@ public:
     void setWorkspace(std::shared_ptr<Workspace> workspace) override { std::atomic_store(&workspace_, workspace); }
     std::shared_ptr<Workspace> workspace() const override { return std::atomic_load(&workspace_); }
 
-    cl_program program(const std::string& source, const std::string& options) override
+    cl_program program(const std::string& source, const std::string& options, BinaryEdit edit) override
     {
-        return programs_.get(source, options);
+        return programs_.get(source, options, edit);
     }
 
     std::size_t programCount() const override { return programs_.size(); }

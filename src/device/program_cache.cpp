@@ -67,7 +67,7 @@ std::string ProgramCache::keyOf(const std::string& source, const std::string& op
     return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-cl_program ProgramCache::get(const std::string& source, const std::string& options)
+cl_program ProgramCache::get(const std::string& source, const std::string& options, Context::BinaryEdit edit)
 {
     const std::string key = keyOf(source, options);
     std::unique_lock lock(mutex_);
@@ -77,7 +77,7 @@ cl_program ProgramCache::get(const std::string& source, const std::string& optio
     const std::lock_guard building(slot.mutex);
     if (!slot.program)
     {
-        ProgramHandle program = loadOrBuild(key, source, options);
+        ProgramHandle program = loadOrBuild(key, source, options, edit);
         lock.lock();
         slot.program = std::move(program);
     }
@@ -93,8 +93,8 @@ std::optional<std::vector<std::byte>> ProgramCache::findTrusted(const std::strin
     return std::nullopt;
 }
 
-ProgramHandle ProgramCache::loadOrBuild(const std::string& key, const std::string& source,
-                                        const std::string& options) const
+ProgramHandle ProgramCache::loadOrBuild(const std::string& key, const std::string& source, const std::string& options,
+                                        Context::BinaryEdit edit) const
 {
     std::optional<std::vector<std::byte>> binary = findTrusted(key);
     if (!binary)
@@ -109,7 +109,13 @@ ProgramHandle ProgramCache::loadOrBuild(const std::string& key, const std::strin
         // A driver may refuse a binary that it made under the same version, as on another kind of processor.
     }
     ProgramHandle program = programFromSource(context_, source, options);
-    disk_.store(key, binaryOf(program.get(), context_.device()));
+    std::vector<std::byte> built = binaryOf(program.get(), context_.device());
+    if (edit != nullptr)
+    {
+        built = edit(built);
+        program = programFromBinary(context_, built, options);
+    }
+    disk_.store(key, built);
     return program;
 }
 

@@ -15,7 +15,7 @@ public:
     /// The context must outlive it.
     explicit ProgramCache(const Context& context) : context_(context) {}
 
-    cl_program get(const std::string& source, const std::string& options);
+    cl_program get(const std::string& source, const std::string& options, Context::BinaryEdit edit);
     std::size_t size() const;
     ProgramBinaries binaries() const;
     void trust(const std::shared_ptr<const ProgramBinaries>& binaries);
@@ -31,7 +31,8 @@ private:
 
     std::string keyOf(const std::string& source, const std::string& options) const;
     std::optional<std::vector<std::byte>> findTrusted(const std::string& key) const;
-    ProgramHandle loadOrBuild(const std::string& key, const std::string& source, const std::string& options) const;
+    ProgramHandle loadOrBuild(const std::string& key, const std::string& source, const std::string& options,
+                              Context::BinaryEdit edit) const;
 
     const Context& context_;
     DiskCache disk_{DiskCache::defaultFolder()};

@@ -14,23 +14,28 @@ struct Tenant
 {
     int storage = 0;
     int64_t bytes = 0;
-    std::size_t firstStep = SIZE_MAX;
-    std::size_t lastStep = 0;
+    std::size_t firstStep = 0;
+    std::size_t firstRound = 0;
+    std::size_t lastRound = 0;
     int64_t offset = 0;
 };
 
 std::vector<Tenant> tenantsOf(const ir::Schedule& schedule)
 {
     std::map<int, Tenant> byStorage;
-    for (std::size_t step = 0; step < schedule.steps.size(); ++step)
+    for (std::size_t step = 0, round = 0; step < schedule.steps.size(); ++step)
+    {
+        round += schedule.steps[step].joinsRound ? 0 : 1;
         for (const ir::Operand& operand : ir::operandsOf(schedule.steps[step]))
         {
             const ir::Storage& storage = schedule.storages[operand.storage];
             if (storage.kind != ir::Storage::Kind::Workspace)
                 continue;
             const int64_t bytes = ir::roundUp(static_cast<int64_t>(storage.type.bytes()), alignment);
-            byStorage.try_emplace(operand.storage, Tenant{operand.storage, bytes, step}).first->second.lastStep = step;
+            byStorage.try_emplace(operand.storage, Tenant{operand.storage, bytes, step, round})
+                .first->second.lastRound = round;
         }
+    }
     std::vector<Tenant> tenants;
     tenants.reserve(byStorage.size());
     for (const auto& [storage, tenant] : byStorage)
@@ -46,7 +51,7 @@ int64_t lowestFreeOffset(const std::vector<Tenant>& residents, const Tenant& ten
     {
         if (resident.offset >= offset + tenant.bytes)
             break;
-        if (resident.firstStep <= tenant.lastStep && tenant.firstStep <= resident.lastStep)
+        if (resident.firstRound <= tenant.lastRound && tenant.firstRound <= resident.lastRound)
             offset = std::max(offset, resident.offset + resident.bytes);
     }
     return offset;
@@ -60,7 +65,7 @@ ArenaPlan planArena(const ir::Schedule& schedule, int64_t maxBlockBytes)
     std::stable_sort(tenants.begin(), tenants.end(),
                      [](const Tenant& a, const Tenant& b) { return a.bytes > b.bytes; });
 
-    ArenaPlan plan{{}, std::vector<ArenaPlan::Slot>(schedule.storages.size())};
+    ArenaPlan plan{{}, std::vector<ir::WorkspacePlace>(schedule.storages.size())};
     std::vector<std::vector<Tenant>> blocks;
     for (Tenant& tenant : tenants)
     {

@@ -4,17 +4,12 @@
 
 namespace xmclrt::exec {
 
-/// Where each workspace storage lies in a few large blocks. Storages that no step uses together may overlap.
+/// Where each workspace storage lies in a few large blocks. Storages that no round of steps uses together may overlap.
 struct ArenaPlan
 {
-    struct Slot
-    {
-        std::size_t block = 0;
-        std::size_t offset = 0;
-    };
     std::vector<std::size_t> blockBytes;
     /// By storage. Meaningless for those outside the workspace.
-    std::vector<Slot> slots;
+    std::vector<ir::WorkspacePlace> slots;
 };
 
 ArenaPlan planArena(const ir::Schedule& schedule, int64_t maxBlockBytes);

@@ -16,6 +16,8 @@ struct Bindings
 {
     std::vector<Binding> inputs;
     std::vector<Binding> outputs;
+    /// For a plan that repeats its step: how many sets of inputs and outputs are to be run.
+    std::size_t repetitions = 1;
 };
 
 /// One run's inputs: what its plan depends on, and what that plan's inputs are given.

@@ -3,7 +3,6 @@
 #include "exec/plan.hpp"
 #include "exec/target.hpp"
 #include "ir/fail.hpp"
-#include "passes/schedule.hpp"
 
 #include <numeric>
 
@@ -11,7 +10,7 @@ namespace xmclrt {
 
 MemoryNeeds exec::memoryNeedsOf(const Stage& stage, const Signature& signature, const ir::Target& target)
 {
-    const Blueprint blueprint = Blueprint::of(passes::makeSchedule(stage.graph, target), target);
+    const Blueprint blueprint = Blueprint::of(stage.graph, target);
     const std::vector<std::size_t>& blocks = blueprint.arena.blockBytes;
     MemoryNeeds needs{alignedBytes(blueprint.tables(), target.device.baseAlignment),
                       std::accumulate(blocks.begin(), blocks.end(), std::size_t{0}), blueprint.steps.size()};

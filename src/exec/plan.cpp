@@ -1,6 +1,8 @@
 #include "exec/plan.hpp"
 
+#include "exec/chains.hpp"
 #include "exec/programs.hpp"
+#include "passes/schedule.hpp"
 
 #include <algorithm>
 #include <set>
@@ -9,11 +11,6 @@ namespace xmclrt::exec {
 namespace {
 
 using Kind = ir::Storage::Kind;
-
-double secondsBetween(cl_ulong start, cl_ulong end)
-{
-    return end > start ? static_cast<double>(end - start) * 1e-9 : 0;
-}
 
 double median(std::vector<double> values)
 {
@@ -30,15 +27,26 @@ CompiledStep compileStep(const kernels::Job& job, const kernels::Candidate& cand
     return {candidate.describe(), {job.step.name, candidate.name, 0, 0, work.operations, work.bytes}};
 }
 
-Blueprint Blueprint::of(const ir::Schedule& schedule, const ir::Target& target)
+Blueprint Blueprint::of(const ir::Schedule& schedule, const ir::Target& target, const std::string& preferred)
 {
+    const auto isPreferred = [&](const kernels::Candidate& candidate) {
+        return candidate.name.rfind(preferred, 0) == 0;
+    };
     Blueprint blueprint{schedule.storages, {}, planArena(schedule, target.device.maxAllocationBytes)};
     for (const ir::Step& step : schedule.steps)
     {
         const kernels::Job job{step, schedule.storages, target};
-        blueprint.steps.push_back(compileStep(job, kernels::candidatesFor(job).front()));
+        const kernels::Candidates candidates = kernels::candidatesFor(job);
+        const auto found = std::find_if(candidates.begin(), candidates.end(), isPreferred);
+        blueprint.steps.push_back(compileStep(job, found != candidates.end() ? *found : candidates.front()));
     }
     return blueprint;
+}
+
+Blueprint Blueprint::of(const ir::Graph& graph, const ir::Target& target)
+{
+    const ir::Schedule schedule = passes::makeSchedule(graph, target);
+    return withChains(of(schedule, target), schedule, target);
 }
 
 Tables Blueprint::tables() const
@@ -63,7 +71,7 @@ Tables Blueprint::tables() const
 
 Plan::Plan(const Blueprint& blueprint, Context& context, TableStore& tables) : blockBytes_(blueprint.arena.blockBytes)
 {
-    for (const auto& [launch, description] : blueprint.steps)
+    for (const auto& [launch, description, rounds] : blueprint.steps)
     {
         const auto groupSize = static_cast<std::size_t>(launch.groupSize);
         if (const auto& custom = launch.custom)
@@ -71,7 +79,7 @@ Plan::Plan(const Blueprint& blueprint, Context& context, TableStore& tables) : b
                                 custom->launch.local, description});
         else
             kernels_.push_back(
-                {makeKernel(context, launch.source), {launch.groupCount * groupSize}, {groupSize}, description});
+                {makeKernel(context, launch), {launch.groupCount * groupSize}, {groupSize}, description, rounds});
         setArguments(kernels_.back(), launch, blueprint, context, tables);
     }
 }
@@ -89,7 +97,7 @@ void Plan::setArguments(BoundKernel& bound, const kernels::Launch& launch, const
         const auto offset = static_cast<std::size_t>(place.byteOffset);
         if (storage.kind == Kind::Constant)
             return setPlace(kernel, position, hold(kernels::tableOf(storage.constant)), offset);
-        if (const ArenaPlan::Slot& slot = blueprint.arena.slots[place.storage]; storage.kind == Kind::Workspace)
+        if (const ir::WorkspacePlace& slot = blueprint.arena.slots[place.storage]; storage.kind == Kind::Workspace)
             bound.workspaceArguments.push_back({position, storage.kind, slot.block, slot.offset + offset});
         else
             bound.callerArguments.push_back({position, storage.kind, static_cast<std::size_t>(storage.index), offset});
@@ -103,10 +111,21 @@ void Plan::setArguments(BoundKernel& bound, const kernels::Launch& launch, const
                     return setStorage(value);
                 else if constexpr (std::is_same_v<Type, kernels::Table>)
                     return setArgument(kernel, position, hold(value));
+                else if constexpr (std::is_same_v<Type, kernels::OwnMemory>)
+                {
+                    bound.ownMemory = Buffer::forBookkeeping(context, value.bytes);
+                    return setArgument(kernel, position, bound.ownMemory.handle());
+                }
                 else
                     return setArgument(kernel, position, value);
             },
             argument);
+}
+
+bool Plan::isReentrant() const
+{
+    const auto hasOwnMemory = [](const BoundKernel& bound) { return bound.ownMemory.handle() != nullptr; };
+    return blockBytes_.empty() && std::none_of(kernels_.begin(), kernels_.end(), hasOwnMemory);
 }
 
 void Plan::bindWorkspace(const Workspace::Blocks& workspace)
@@ -135,7 +154,9 @@ void Plan::enqueue(Commands& commands, const Bindings& bindings, const Workspace
             else
                 setPlace(kernel, late.position, binding.buffer, binding.offset + late.byteOffset);
         }
-        commands.launch(kernel, bound.global, bound.local, &bound == &kernels_.back());
+        commands.launch(kernel,
+                        bindings.repetitions == 1 ? bound.global : Range{bound.global[0] * bindings.repetitions},
+                        bound.local, &bound == &kernels_.back());
     }
     check(clFlush(commands.queue), "clFlush");
 }
@@ -143,34 +164,47 @@ void Plan::enqueue(Commands& commands, const Bindings& bindings, const Workspace
 std::vector<LaunchProfile> Plan::profile(cl_command_queue queue, const Bindings& bindings,
                                          const Workspace::Blocks& workspace)
 {
+    std::vector<LaunchProfile> rows;
+    for (const BoundKernel& bound : kernels_)
+        if (bound.rounds.empty())
+            rows.push_back(bound.description);
+        else
+            rows.insert(rows.end(), bound.rounds.begin(), bound.rounds.end());
+
     constexpr int runs = 15;
-    std::vector<std::vector<double>> gaps(kernels_.size());
-    std::vector<std::vector<double>> durations(kernels_.size());
+    std::vector<std::vector<double>> gaps(rows.size());
+    std::vector<std::vector<double>> durations(rows.size());
     for (int run = 0; run < runs; ++run)
     {
         Commands commands{queue, Commands::Timing::Each};
         enqueue(commands, bindings, workspace);
         finish(queue);
         cl_ulong lastEnd = 0;
-        for (std::size_t i = 0; i < commands.events.size(); ++i)
+        for (std::size_t i = 0, row = 0; i < commands.events.size(); ++i)
         {
             const cl_ulong start = nanosecondsAt(commands.events[i].get(), CL_PROFILING_COMMAND_START);
-            gaps[i].push_back(i == 0 ? 0 : secondsBetween(lastEnd, start));
+            double gap = i == 0 ? 0 : secondsBetween(lastEnd, start);
             lastEnd = nanosecondsAt(commands.events[i].get(), CL_PROFILING_COMMAND_END);
-            durations[i].push_back(secondsBetween(start, lastEnd));
+            const std::vector<double> ends = kernels_[i].rounds.empty() ? std::vector{secondsBetween(start, lastEnd)}
+                                                                        : readRoundEnds(queue, kernels_[i].ownMemory);
+            // What a chain takes beyond its rounds counts as a gap before them.
+            gap += std::max(secondsBetween(start, lastEnd) - ends.back(), 0.0);
+            for (std::size_t round = 0; round < ends.size(); ++round, ++row)
+            {
+                gaps[row].push_back(round == 0 ? gap : 0);
+                durations[row].push_back(std::max(ends[round] - (round == 0 ? 0 : ends[round - 1]), 0.0));
+            }
         }
     }
 
-    std::vector<LaunchProfile> launches;
     double clock = 0;
-    for (std::size_t i = 0; i < kernels_.size(); ++i)
+    for (std::size_t i = 0; i < rows.size(); ++i)
     {
-        LaunchProfile& launch = launches.emplace_back(kernels_[i].description);
-        launch.startSeconds = clock + median(gaps[i]);
-        launch.seconds = median(durations[i]);
-        clock = launch.startSeconds + launch.seconds;
+        rows[i].startSeconds = clock + median(gaps[i]);
+        rows[i].seconds = median(durations[i]);
+        clock = rows[i].startSeconds + rows[i].seconds;
     }
-    return launches;
+    return rows;
 }
 
 } // namespace xmclrt::exec

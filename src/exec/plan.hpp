@@ -14,6 +14,8 @@ struct CompiledStep
     kernels::Launch launch;
     /// All but the times.
     LaunchProfile description;
+    /// For a chain, these take its place.
+    std::vector<LaunchProfile> rounds{};
 };
 
 CompiledStep compileStep(const kernels::Job& job, const kernels::Candidate& candidate);
@@ -25,8 +27,10 @@ struct Blueprint
     std::vector<CompiledStep> steps;
     ArenaPlan arena;
 
-    /// Each step gets the kernel that is expected to be fastest.
-    static Blueprint of(const ir::Schedule& schedule, const ir::Target& target);
+    /// Each step gets the kernel that is expected to be fastest, or the first whose name starts with `preferred`.
+    static Blueprint of(const ir::Schedule& schedule, const ir::Target& target, const std::string& preferred = "");
+    /// Schedules the graph, does the same, and joins the steps into as few launches as suit the target.
+    static Blueprint of(const ir::Graph& graph, const ir::Target& target);
 
     /// The weights and other constants that the steps read, each once.
     Tables tables() const;
@@ -39,11 +43,13 @@ public:
     Plan(const Blueprint& blueprint, Context& context, TableStore& tables);
 
     const std::vector<std::size_t>& blockBytes() const { return blockBytes_; }
+    /// Whether a run touches only the caller's tensors, so that another may run beside it.
+    bool isReentrant() const;
 
     /// Allocates nothing, builds nothing and does not wait.
     void enqueue(Commands& commands, const Bindings& bindings, const Workspace::Blocks& workspace);
 
-    /// Runs several times on a queue with profiling, and gives each launch's median time.
+    /// Runs several times on a queue with profiling, and gives the median time of each launch, or of each round in it.
     std::vector<LaunchProfile> profile(cl_command_queue queue, const Bindings& bindings,
                                        const Workspace::Blocks& workspace);
 
@@ -64,6 +70,8 @@ private:
         Range global;
         Range local;
         LaunchProfile description;
+        std::vector<LaunchProfile> rounds{};
+        Buffer ownMemory{};
         std::vector<LateArgument> callerArguments{};
         std::vector<LateArgument> workspaceArguments{};
     };

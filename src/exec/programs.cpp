@@ -1,6 +1,7 @@
 #include "exec/programs.hpp"
 
 #include "device/commands.hpp"
+#include "device/hopper_ptx.hpp"
 #include "device/user_source.hpp"
 #include "ir/fail.hpp"
 
@@ -19,9 +20,13 @@ std::string buildOptions(const Context& context)
 
 } // namespace
 
-KernelHandle makeKernel(Context& context, const std::string& source)
+KernelHandle makeKernel(Context& context, const kernels::Launch& launch)
 {
-    return createKernel(context.program(source, buildOptions(context)), kernels::entryPoint);
+    std::string options = buildOptions(context);
+    if (launch.mostRegisters > 0)
+        options += fmt::format(" -cl-nv-maxrregcount={}", launch.mostRegisters);
+    const Context::BinaryEdit edit = launch.isForHopper ? uncoverHopperPtx : nullptr;
+    return createKernel(context.program(kernels::programOf(launch), options, edit), kernels::entryPoint);
 }
 
 KernelHandle makeCustomKernel(Context& context, const kernels::Launch& launch, const std::string& nodeName)

@@ -7,7 +7,7 @@
 namespace xmclrt::exec {
 
 /// The one kernel of a generated program.
-KernelHandle makeKernel(Context& context, const std::string& source);
+KernelHandle makeKernel(Context& context, const kernels::Launch& launch);
 
 /// Throws unless the user's kernel takes the launch's arguments.
 KernelHandle makeCustomKernel(Context& context, const kernels::Launch& launch, const std::string& nodeName);

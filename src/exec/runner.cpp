@@ -3,7 +3,6 @@
 #include "exec/memory_needs.hpp"
 #include "exec/target.hpp"
 #include "ir/fail.hpp"
-#include "passes/schedule.hpp"
 
 #include <algorithm>
 
@@ -61,7 +60,7 @@ MemoryNeeds Runner::memoryNeeds(const InputShapes& shapes) const
     const Stage stage = lower(*model_, signature, options_, {});
     ir::Target target = targetOf(claimedTraits(*context_), signature);
     MemoryNeeds needs = memoryNeedsOf(stage, signature, target);
-    if (target.device.hasTensorCores && target.storesHalves)
+    if (target.device.hasTensorCores)
     {
         // Only a probe, which would have to be compiled, can tell which of the two it will be.
         target.device.hasTensorCores = false;
@@ -104,11 +103,11 @@ Runner::PlannedStage& Runner::findOrCompile(const Signature& signature, const st
     }
 
     if (!device_)
-        device_ = options_.precision == Precision::FP16 ? traitsOf(*context_) : claimedTraits(*context_);
+        device_ = traitsOf(*context_, options_.precision);
     ir::Target target = targetOf(*device_, signature);
     // Sizes that come from data change from run to run.
     target.pinsSizes = target.pinsSizes && answers.empty();
-    const Blueprint blueprint = Blueprint::of(passes::makeSchedule(graph, target), target);
+    const Blueprint blueprint = Blueprint::of(graph, target);
     if (stages_.empty() && options_.weightMemory)
         tables_->placeInOwnMemory(blueprint.tables(), *context_, device_->baseAlignment);
     Plan plan(blueprint, *context_, *tables_);
@@ -195,7 +194,7 @@ void Runner::run(cl_command_queue queue, const std::vector<Argument>& inputs, co
     checkOutputs(outputs, stage->outputTypes, *context_);
     bindings.outputs = bindingsOf(outputs);
     // A run that keeps nothing between its launches need not wait for those on other queues.
-    if (answers.empty() && stage->plan.blockBytes().empty())
+    if (answers.empty() && stage->plan.isReentrant())
         visit(stage->plan, bindings, {});
     else
         runStage(stage->plan);

@@ -1,42 +1,21 @@
 #include "exec/target.hpp"
 
-#include "device/commands.hpp"
+#include "exec/probe.hpp"
 #include "exec/programs.hpp"
-#include "kernels/spelling.hpp"
-#include "xmclrt/error.hpp"
 
 #include <CL/cl_ext.h>
 
 #include <algorithm>
 #include <climits>
-#include <numeric>
+#include <cstdlib>
 
 namespace xmclrt::exec {
 namespace {
 
-bool tensorCoresSumRows(Context& context)
+bool allowsVendorKernels()
 {
-    constexpr int64_t side = 16;
-    std::vector<double> elements(side * side);
-    std::iota(elements.begin(), elements.end(), 0);
-    const HostTensor halves = HostTensor::fromReals({DType::F16, {side, side}}, elements);
-    const Buffer matrix = Buffer::copyOf(context, halves.data.get(), halves.type.bytes());
-    std::vector<float> sums(side);
-    const Buffer results(context, side * sizeof(float));
-
-    const KernelHandle kernel =
-        makeKernel(context, "#define LANES 1\n#define SCALAR float\n" +
-                                kernels::sourceOf({"common/vectors.cl", "nvidia/ptx.cl", "nvidia/probe.cl"}));
-    setArgument(kernel.get(), 0, matrix.handle());
-    setArgument(kernel.get(), 1, results.handle());
-    constexpr std::size_t warpSize = 32;
-    Commands{context.queue()}.launch(kernel.get(), {warpSize}, {warpSize});
-    readBuffer(context.queue(), results.handle(), 0, results.bytes(), sums.data());
-
-    for (int64_t row = 0; row < side; ++row)
-        if (sums[row] != std::accumulate(elements.begin() + row * side, elements.begin() + (row + 1) * side, 0.0))
-            return false;
-    return true;
+    const char* portable = std::getenv("XMCL_PORTABLE");
+    return portable == nullptr || std::string(portable).empty() || std::string(portable) == "0";
 }
 
 } // namespace
@@ -54,26 +33,29 @@ ir::DeviceTraits claimedTraits(const Context& context)
     traits.vectorWidth =
         std::clamp(static_cast<int>(deviceInfo<cl_uint>(context, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)), 4, 16);
     traits.hasFp64 = device.hasFp64;
-    traits.hasTensorCores = device.extensions.find("cl_nv_device_attribute_query") != std::string::npos &&
-                            deviceInfo<cl_uint>(context, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 8;
+    if (allowsVendorKernels() && device.extensions.find("cl_nv_device_attribute_query") != std::string::npos)
+    {
+        const auto generation = deviceInfo<cl_uint>(context, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+        traits.hasTensorCores = generation >= 8;
+        traits.hasAcquireFence = generation >= 9;
+        traits.hasWarpGroups = generation == 9;
+    }
     return traits;
 }
 
-ir::DeviceTraits traitsOf(Context& context)
+ir::DeviceTraits traitsOf(Context& context, Precision precision)
 {
-    ir::DeviceTraits traits = claimedTraits(context);
-    try
-    {
-        traits.hasTensorCores = traits.hasTensorCores && tensorCoresSumRows(context);
-    }
-    catch (const Error& error)
-    {
-        // No driver promises inline PTX. One that refuses it gets the portable kernels.
-        if (error.code() == ErrorCode::OutOfMemory)
-            throw;
-        traits.hasTensorCores = false;
-    }
-    return traits;
+    ir::Target target = targetFor(claimedTraits(context), precision, true);
+    ir::DeviceTraits& device = target.device;
+    device.hasAcquireFence = device.hasAcquireFence && passesProbe(context, target, "nvidia/gemm/direct");
+    device.hasTensorCores =
+        device.hasAcquireFence || (device.hasTensorCores && passesProbe(context, target, "nvidia/gemm/direct"));
+    device.hasWarpGroups = device.hasWarpGroups && device.hasTensorCores && target.storesHalves &&
+                           passesProbe(context, target, "nvidia/gemm/wgmma");
+    // Some drivers compute in halves without listing the extension.
+    device.hasHalfArithmetic = target.storesHalves && !device.hasTensorCores;
+    device.hasHalfArithmetic = device.hasHalfArithmetic && passesProbe(context, target, "gpu/gemm/half");
+    return device;
 }
 
 ir::Target targetFor(const ir::DeviceTraits& device, Precision precision, bool pinsSizes)

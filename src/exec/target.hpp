@@ -9,7 +9,7 @@ namespace xmclrt::exec {
 ir::DeviceTraits claimedTraits(const Context& context);
 
 /// The same, less the vendor paths that fail their probe.
-ir::DeviceTraits traitsOf(Context& context);
+ir::DeviceTraits traitsOf(Context& context, Precision precision);
 
 ir::Target targetFor(const ir::DeviceTraits& device, Precision precision, bool pinsSizes);
 

@@ -17,8 +17,15 @@ struct DeviceTraits
     /// Floats in one of a CPU's vector registers.
     int vectorWidth = 4;
     bool hasFp64 = false;
-    /// NVIDIA's mma.sync, ldmatrix and cp.async. Only plans that store halves use them, after a probe.
+    /// The rest are set only after a probe.
+    bool hasHalfArithmetic = false;
+    /// NVIDIA's mma.sync, ldmatrix and cp.async, and chains of steps in one
+    /// launch.
     bool hasTensorCores = false;
+    /// NVIDIA's fence.acquire, which lets a chain wait without emptying the first-level cache.
+    bool hasAcquireFence = false;
+    /// NVIDIA's wgmma, and local memory beyond `localMemoryBytes`.
+    bool hasWarpGroups = false;
 };
 
 } // namespace xmclrt::ir

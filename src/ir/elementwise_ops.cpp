@@ -93,7 +93,7 @@ const OpInfo& infoOf(Op op)
         {Op::Sqrt, {"sqrt", 1, "sqrt({0})", nullptr, ofFirst<std::sqrt>, nullptr}},
         {Op::Exp, {"exp", 1, "exp({0})", nullptr, ofFirst<std::exp>, nullptr}},
         {Op::Log, {"log", 1, "log({0})", nullptr, ofFirst<std::log>, nullptr}},
-        {Op::Erf, {"erf", 1, "erf({0})", nullptr, nullptr, nullptr}},
+        {Op::Erf, {"erf", 1, "erf_{3}({0})", nullptr, nullptr, nullptr}},
         {Op::Tanh, {"tanh", 1, "tanh({0})", nullptr, nullptr, nullptr}},
         {Op::Sigmoid, {"sigmoid", 1, "sigmoid_{3}({0})", nullptr, nullptr, nullptr}},
         {Op::Sin, {"sin", 1, "sin({0})", nullptr, ofFirst<std::sin>, nullptr}},

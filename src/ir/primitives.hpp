@@ -197,6 +197,22 @@ struct Softmax
     int axis = 0;
 };
 
+/// Divides each line along an axis by the root of its mean square plus epsilon. Only scheduling makes one.
+struct Normalize
+{
+    int axis = 0;
+    double epsilon = 0;
+    /// The line's mean is taken off first.
+    bool isCentred = false;
+};
+
+/// softmax(queries x transposed keys * scale + bias) x values. The first three are [..., rows, depth] with the same
+/// leading axes, and the bias is optional. Only scheduling makes one, and only where the target has a kernel for it.
+struct Attention
+{
+    double scale = 1;
+};
+
 /// A recurrent layer. Takes weights [size, gates, size], first states [items..., 1, parts, size], and operands
 /// [items..., steps, 1, size]; the last two may be broadcast. Gives the first states and those after each step.
 struct Recurrence
@@ -245,8 +261,8 @@ struct CustomResult
     int index = 0;
 };
 
-using Primitive =
-    std::variant<Input, Constant, Elementwise, View, Reshape, Pad, Concat, Gather, Reduce, Scatter, Scan, TopK,
-                 Convolution, MatMul, Pool, Resample, Softmax, Recurrence, Opaque, Custom, CustomResult>;
+using Primitive = std::variant<Input, Constant, Elementwise, View, Reshape, Pad, Concat, Gather, Reduce, Scatter, Scan,
+                               TopK, Convolution, MatMul, Pool, Resample, Softmax, Normalize, Attention, Recurrence,
+                               Opaque, Custom, CustomResult>;
 
 } // namespace xmclrt::ir

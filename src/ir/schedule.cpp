@@ -14,6 +14,18 @@ std::vector<Operand> operandsOf(const Step& step)
     return operands;
 }
 
+std::optional<int> channelAxisOfLayer(const Step& step, const std::vector<Storage>& storages)
+{
+    const bool isConvolution = std::holds_alternative<Convolution>(step.primitive);
+    if (!isConvolution && !std::holds_alternative<MatMul>(step.primitive))
+        return std::nullopt;
+    const Operand& weights = step.inputs[1];
+    if (storages[weights.storage].kind != Storage::Kind::Constant || !isSingleOrHalf(weights.type.dtype) ||
+        weights.type.rank() > (isConvolution ? 4 : 2))
+        return std::nullopt;
+    return isConvolution ? 1 : step.inputs[0].type.rank() - 1;
+}
+
 bool isAligned(const Operand& operand, const Storage& storage, int64_t lanes)
 {
     // The caller's tensors start anywhere.

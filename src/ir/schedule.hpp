@@ -21,6 +21,9 @@ struct Target
     /// Batch, image sizes and strides are compiled into the kernels, not passed to them.
     bool pinsSizes = true;
     bool fuses = true;
+
+    /// Which steps share a launch depends on their sizes, so a new size would mean new programs.
+    bool chainsSteps() const { return device.hasTensorCores && pinsSizes && fuses; }
 };
 
 /// One flat array.
@@ -40,6 +43,13 @@ struct Storage
     /// Which of the graph's inputs or outputs.
     int index = 0;
     HostTensor constant;
+};
+
+/// Where a storage lies in the workspace.
+struct WorkspacePlace
+{
+    std::size_t block = 0;
+    std::size_t offset = 0;
 };
 
 /// A tensor and where it lies.
@@ -75,7 +85,7 @@ struct Step
     /// The heavy node; Elementwise if there is none.
     Primitive primitive = Elementwise{};
     std::vector<Operand> inputs;
-    /// Above 1, the first input is laid out for tensor cores: in halves, aligned, and padded to this many channels.
+    /// Above 1, the first input is laid out for tensor cores: aligned, and padded to this many channels.
     int64_t channelMultiple = 1;
     /// The last one is stored.
     std::vector<Term> terms;
@@ -84,6 +94,13 @@ struct Step
     std::string name;
     /// What a Custom step writes in place of `output`.
     std::vector<Operand> results{};
+    /// Above 1, a layer sums this many equal parts of its channels apart, and each part has its own filters in
+    /// `output`.
+    int64_t depthParts = 1;
+    /// The step needs nothing from the one before, nor from any other of that one's round, and may run beside them.
+    bool joinsRound = false;
+    /// For a layer: how much of the products of its round's layers are its own.
+    double shareOfRound = 1;
 };
 
 struct Schedule
@@ -94,6 +111,9 @@ struct Schedule
 
 /// All that a step reads, and last what it writes.
 std::vector<Operand> operandsOf(const Step& step);
+
+/// Empty unless the step is a layer: a 1-D or 2-D convolution, or a matrix product, with constant weights.
+std::optional<int> channelAxisOfLayer(const Step& step, const std::vector<Storage>& storages);
 
 /// Whether every vector of `lanes` elements along an operand's contiguous axis starts on a multiple of its size.
 bool isAligned(const Operand& operand, const Storage& storage, int64_t lanes);

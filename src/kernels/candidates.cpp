@@ -9,9 +9,13 @@ double operationsPerOutput(const Job& job)
 {
     const std::vector<Operand>& inputs = job.step.inputs;
     if (job.as<Convolution>() != nullptr)
-        return 2 * static_cast<double>(inputs[1].type.elements()) / static_cast<double>(inputs[1].type.shape[0]);
+        return 2 * static_cast<double>(inputs[1].type.elements()) / static_cast<double>(job.outputShape()[1]);
     if (job.as<MatMul>() != nullptr)
-        return 2 * static_cast<double>(inputs[0].type.shape.back());
+        return 2 * static_cast<double>(inputs[0].type.shape.back()) / static_cast<double>(job.step.depthParts);
+    if (job.as<Attention>() != nullptr)
+        return 2 * static_cast<double>(inputs[1].type.elements() + inputs[2].type.elements()) /
+               static_cast<double>(job.step.output.type.elements()) *
+               static_cast<double>(*(job.outputShape().end() - 2));
     if (job.as<Reduce>() != nullptr)
         return static_cast<double>(inputs[0].type.elements()) / static_cast<double>(job.step.output.type.elements());
     double taps = 1;
@@ -26,9 +30,10 @@ double operationsPerOutput(const Job& job)
 Candidates candidatesFor(const Job& job)
 {
     Candidates all;
-    for (const auto select : {selectDepthwise, selectTensorCoreGemm, selectCpuGemm, selectGpuGemm,
-                              selectPortableConvolution, selectPortableMatMul, selectMap, selectGather, selectResample,
-                              selectReduce, selectSoftmax, selectSerial, selectRecurrence, selectOpaque, selectCustom})
+    for (const auto select :
+         {selectDepthwise, selectTensorCoreGemm, selectTensorCoreAttention, selectCpuGemm, selectGpuGemm,
+          selectPortableConvolution, selectPortableMatMul, selectMap, selectGather, selectResample, selectReduce,
+          selectSoftmax, selectNormalize, selectSerial, selectRecurrence, selectOpaque, selectCustom})
         for (Candidate& candidate : select(job))
             all.push_back(std::move(candidate));
     return all;

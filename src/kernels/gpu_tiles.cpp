@@ -23,10 +23,7 @@ std::string TileShape::name() const
 std::vector<std::size_t> rankTiles(const std::vector<TileShape>& shapes, Layer layer, int64_t depth,
                                    const ir::Target& target)
 {
-    // Where sizes may change, all small layers get one tile and all large ones another, and so do their programs.
-    if (!target.pinsSizes)
-        layer.pixels = layer.pixels > 16384 ? 65536 : 2048;
-
+    layer.pixels = layer.usualPixels(target);
     int64_t fewestFilters = INT64_MAX;
     int64_t leastDepth = INT64_MAX;
     for (const TileShape& shape : shapes)

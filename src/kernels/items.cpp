@@ -25,8 +25,11 @@ Launch finishForCpu(KernelWriter& writer, std::vector<std::string> templates, co
 
 Launch finishForGpu(KernelWriter& writer, std::vector<std::string> templates, const Items& items)
 {
-    const int groupSize = std::max(groupSizeFor(writer.target().device, 128), items.teamSize);
-    const int64_t workItems = items.rows * divideUp(items.columns, writer.lanes()) * items.teamSize;
+    const int groupSize = std::max(
+        groupSizeFor(writer.target().device, writer.target().chainsSteps() ? chainGroupSize : 128), items.teamSize);
+    writer.constant("ROW_RUN", items.rowRun);
+    const int64_t workItems =
+        roundUp(items.rows, items.rowRun) * divideUp(items.columns, writer.lanes()) * items.teamSize;
     const auto vectorBytes =
         static_cast<int64_t>(std::max(byteSize(writer.resultType()), sizeof(float)) * writer.lanes());
     const int64_t scratchBytes = items.teamSize > 1 ? groupSize * vectorBytes : 0;

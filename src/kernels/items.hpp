@@ -22,6 +22,8 @@ struct Items
     int64_t cost = 1;
     /// On a GPU, this many work-items share each item.
     int teamSize = 1;
+    /// On a GPU, this many neighbouring items lie along the rows.
+    int rowRun = 1;
 };
 
 /// Finishes a kernel whose last template defines process(row, column, lanes), to be called once for each item.

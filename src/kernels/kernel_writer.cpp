@@ -1,6 +1,7 @@
 #include "kernels/kernel_writer.hpp"
 
 #include "ir/fail.hpp"
+#include "ir/text.hpp"
 #include "kernels/spelling.hpp"
 
 #include <array>
@@ -79,6 +80,9 @@ KernelWriter::KernelWriter(const Job& job, Matrix matrix) : job_(job), matrix_(s
 {
     constant("LANES", lanes());
     constant("IS_CPU", static_cast<int>(target().device.isCpu));
+    constant("STORES_HALVES", static_cast<int>(target().storesHalves));
+    // NVIDIA's native functions are known to be good to two units in the last place.
+    constant("MAY_APPROXIMATE", static_cast<int>(target().storesHalves || target().device.hasTensorCores));
     size("ROWS", rows());
     if (matrix_.hasFixedColumns)
         constant("COLUMNS", columns());
@@ -96,7 +100,7 @@ DType KernelWriter::resultType() const
 
 void KernelWriter::define(const std::string& name, const std::string& text)
 {
-    macros_ += fmt::format("#define {} {}\n", name, text);
+    macros_ += defines({{name, text}});
 }
 
 void KernelWriter::constant(const std::string& name, int64_t value)
@@ -198,7 +202,7 @@ void KernelWriter::pointer(const std::string& name, const Operand& operand, bool
     noteType(storage.type.dtype);
     const char* qualifier = isWritten ? "" : "const ";
     const std::string type = fmt::format("__global {}{}*", qualifier, storedType(storage.type.dtype));
-    parameter(type, name, fmt::format("__global {0}uchar* restrict {1}_buffer, ulong {1}_offset", qualifier, name));
+    parameter(type, name, fmt::format("__global {0}uchar* RESTRICT {1}_buffer, ulong {1}_offset", qualifier, name));
     kernelPointers_ += fmt::format("\\\n    {0} {1} = ({0})({1}_buffer + {1}_offset);", type, name);
     arguments_.emplace_back(StorageArgument{operand.storage, operand.addressing.offset *
                                                                  static_cast<int64_t>(byteSize(storage.type.dtype))});
@@ -221,8 +225,11 @@ void KernelWriter::operand(const std::string& name, const Operand& operand, cons
 {
     pointer(name, operand, false);
     const DType stored = job_.storageOf(operand).type.dtype;
-    const std::string read = fmt::format("read_{}({})", storedType(stored), accessArguments(name, operand, strides));
-    define("load_" + name + "(offset, lanes)", decoded(read, stored));
+    define(toUpper(name) + "_ELEMENT", storedType(stored));
+    define("fetch_" + name + "(offset, lanes)",
+           fmt::format("read_{}({})", storedType(stored), accessArguments(name, operand, strides)));
+    define("decode_" + name + "(bits)", decoded("(bits)", stored));
+    define("load_" + name + "(offset, lanes)", fmt::format("decode_{0}(fetch_{0}(offset, lanes))", name));
 }
 
 void KernelWriter::array(const std::string& name, const Operand& operand)
@@ -230,7 +237,7 @@ void KernelWriter::array(const std::string& name, const Operand& operand)
     const Storage& storage = job_.storageOf(operand);
     if (storage.kind == Storage::Kind::InputByValue)
     {
-        parameter(fmt::format("{}{}", storedType(storage.type.dtype), storage.type.elements()), name);
+        parameter(vectorTypeOf(storage.type), name);
         arguments_.emplace_back(StorageArgument{operand.storage, 0});
         define("load_one_" + name + "(offset)",
                fmt::format("((const {}*)&{})[offset]", storedType(storage.type.dtype), name));
@@ -250,8 +257,10 @@ void KernelWriter::table(const std::string& name, DType dtype, Table table)
     const std::string type = fmt::format("__global const {}*", storedType(dtype));
     parameter(type, name, type + " restrict " + name);
     arguments_.emplace_back(std::move(table));
-    define("load_" + name + "(offset)",
-           decoded(fmt::format("read_{}({} + (offset), 1, LANES, true)", storedType(dtype), name), dtype));
+    define("fetch_" + name + "(offset)",
+           fmt::format("read_{}({} + (offset), 1, LANES, true)", storedType(dtype), name));
+    define("decode_" + name + "(bits)", decoded("(bits)", dtype));
+    define("load_" + name + "(offset)", fmt::format("decode_{0}(fetch_{0}(offset))", name));
 }
 
 void KernelWriter::formula(const std::string& name, const Graph& graph, const std::vector<std::string>& inputs)
@@ -288,7 +297,9 @@ std::string KernelWriter::expressionOf(const Term& term, const std::string& oper
     if (storage.kind == Storage::Kind::Constant && storage.type.elements() == 1)
         return literal(storage.constant);
     operand(operandName, *read, broadcastStrides(*read, job_.outputShape()));
-    return fmt::format("load_{0}({0}_at(row, column), lanes)", operandName);
+    operandMembers_ += fmt::format("WIDE({}_ELEMENT) {}; ", toUpper(operandName), operandName);
+    operandFetches_ += fmt::format("operands.{0} = fetch_{0}({0}_at(row, column), lanes); ", operandName);
+    return fmt::format("decode_{0}(operands.{0})", operandName);
 }
 
 /// Defines the macros that common/store.cl is made of.
@@ -299,14 +310,22 @@ void KernelWriter::defineStore()
     for (std::size_t i = 0; i < terms.size(); ++i)
         statements += termDeclaration(i, terms[i].dtype, expressionOf(terms[i], fmt::format("operand{}", i)));
     define("SCALAR", computedType(resultType()));
+    define("FUSED_OPERANDS", operandMembers_);
+    define("FETCH_OPERANDS", operandFetches_);
     define("FUSED_WORK", statements);
 
     const Operand& output = job_.step.output;
     const DType stored = job_.storageOf(output).type.dtype;
     pointer("output", output, true);
-    define("write_output(offset, lanes)",
-           fmt::format("write_{}({}(term{}), {})", storedType(stored), stored == DType::F16 ? "encode_halves" : "",
-                       terms.size() - 1, accessArguments("output", output, output.addressing.strides)));
+    define("OUTPUT_ELEMENT", storedType(stored));
+    define("STORED_VALUE", fmt::format("{}(term{})", stored == DType::F16 ? "encode_halves" : "", terms.size() - 1));
+    define("write_output(value, offset, lanes)",
+           fmt::format("write_{}(value, {})", storedType(stored),
+                       accessArguments("output", output, output.addressing.strides)));
+    constant("PADDING_ENDS_VECTOR",
+             static_cast<int>(output.zeroPadding > 0 && output.paddedAxis == matrix_.columnAxis() &&
+                              matrix_.vectorsAreAligned &&
+                              roundUp(columns(), lanes()) == columns() + output.zeroPadding));
     constant("ZERO_PADDING", output.zeroPadding);
     if (output.zeroPadding > 0)
     {
@@ -320,16 +339,16 @@ Launch KernelWriter::finish(const std::vector<std::string>& templates, const Gri
     defineStore();
     constant("GROUP_SIZE", grid.groupSize);
     constant("SCRATCH_BYTES", grid.scratchBytes);
-    define("PARAMETERS", parameters_ + "__local uchar* scratch");
-    define("ARGUMENTS", parameterNames_ + "scratch");
+    define("PARAMETERS", parameters_ + "CONTEXT_PARAMETERS");
+    define("ARGUMENTS", parameterNames_ + "CONTEXT_ARGUMENTS");
     define("KERNEL_PARAMETERS", kernelParameters_);
     define("KERNEL_POINTERS", kernelPointers_);
 
     std::string source = macros_ + sourceOf({"common/vectors.cl", "common/math.cl"});
     for (const std::string& type : storedTypes_)
-        source += fmt::format("DEFINE_ACCESS({})\n", type);
-    source += sourceOf({"common/store.cl"}) + sourceOf(templates) + sourceOf({"common/kernel.cl"});
-    return {std::move(source), std::move(arguments_), grid.tiles, grid.groupSize};
+        source += replaceAll(sourceOf({"common/access.cl"}), "Element", type);
+    source += sourceOf({"common/store.cl"}) + sourceOf(templates);
+    return {std::move(source), std::move(arguments_), grid.tiles, grid.groupSize, grid.scratchBytes};
 }
 
 } // namespace xmclrt::kernels

@@ -55,7 +55,8 @@ public:
     /// Defines name(index), the offset of the index-th element of an array with this shape and these strides.
     void offsets(const std::string& name, const Shape& shape, const Strides& strides);
 
-    /// Defines the pointer `name`, name_at(row, column), load_name(offset, lanes) and load_one_name(offset).
+    /// Defines the pointer `name`, name_at(row, column), load_name(offset, lanes) and load_one_name(offset). A load is
+    /// decode_name(fetch_name(offset, lanes)), through a vector of NAME_ELEMENT.
     /// `strides` say how the offset moves along each axis of the output.
     void operand(const std::string& name, const ir::Operand& operand, const Strides& strides);
     /// The same without name_at, and with NAME_STRIDE_0, NAME_STRIDE_1 and so on. It loads only single elements.
@@ -92,6 +93,8 @@ private:
     std::string parameterNames_;
     std::string kernelParameters_;
     std::string kernelPointers_;
+    std::string operandMembers_;
+    std::string operandFetches_;
     std::vector<KernelArgument> arguments_;
     std::set<std::string> storedTypes_;
     int sizeArguments_ = 0;

@@ -1,5 +1,7 @@
 #include "kernels/launch.hpp"
 
+#include "kernels/spelling.hpp"
+
 #include <xxhash.h>
 
 namespace xmclrt::kernels {
@@ -8,6 +10,12 @@ Table tableOf(const HostTensor& tensor)
 {
     const std::size_t bytes = tensor.type.bytes();
     return {XXH3_64bits(tensor.data.get(), bytes), bytes, [tensor] { return tensor; }};
+}
+
+std::string programOf(const Launch& launch)
+{
+    return launch.isWhole ? launch.source
+                          : sourceOf({"common/alone.cl"}) + launch.source + sourceOf({"common/kernel.cl"});
 }
 
 } // namespace xmclrt::kernels

@@ -26,20 +26,38 @@ struct StorageArgument
     int64_t byteOffset = 0;
 };
 
-using KernelArgument = std::variant<StorageArgument, Table, int32_t, ValueArgument, LocalArray>;
+/// Memory that starts as zeros, and that the launch keeps to itself from run to run.
+struct OwnMemory
+{
+    std::size_t bytes = 0;
+};
+
+using KernelArgument = std::variant<StorageArgument, Table, OwnMemory, int32_t, ValueArgument, LocalArray>;
 
 /// All that a device needs to run one step.
 struct Launch
 {
-    /// A whole program, with one kernel named `entryPoint`.
+    /// A template with all its macros, which defines compute_tile(); or, if `isWhole`, a program.
     std::string source;
     std::vector<KernelArgument> arguments;
     int64_t groupCount = 1;
     int groupSize = 1;
+    int64_t scratchBytes = 0;
+    bool isWhole = false;
+    /// The built program has instructions to uncover: see nvidia/hopper.cl.
+    bool isForHopper = false;
+    /// For NVIDIA's compiler, so that enough work-groups fit a compute unit. Zero leaves it free.
+    int mostRegisters = 0;
     /// If set, it takes the place of the source and the groups.
     std::shared_ptr<const ir::CustomKernel> custom{};
 };
 
+/// Only steps with work-groups of this size can share a launch.
+constexpr int chainGroupSize = 256;
+
 constexpr const char* entryPoint = "run";
+
+/// With one kernel, named `entryPoint`.
+std::string programOf(const Launch& launch);
 
 } // namespace xmclrt::kernels

@@ -32,7 +32,6 @@ void describeConvolution(const Convolution& convolution, const Operand& weights,
 
 void describeMatMul(const Operand& weights, Layer& layer)
 {
-    layer.channelAxis = layer.input.type.rank() - 1;
     layer.channels = weights.type.shape[0];
     layer.filters = weights.type.shape[1];
     layer.weightAddressing = {weights.addressing.offset,
@@ -67,22 +66,21 @@ HostTensor pack(const Layer& layer, const Packing& packing, int64_t elements)
     for (int64_t filter = 0; filter < layer.groups * layer.filters; ++filter)
     {
         const int64_t inGroup = filter % layer.filters;
-        const int64_t inPanel = inGroup % packing.panelFilters;
+        const int64_t inPanel = packing.placeInPanel(inGroup % packing.panelFilters);
         Element* panel =
             &packed[(filter / layer.filters * packing.panelsPerGroup(layer) + inGroup / packing.panelFilters) *
                     panelElements];
         for (int64_t tap = 0; tap < layer.taps(); ++tap)
         {
             const int64_t width = layer.across.window.size;
-            const float* source = &weights[layer.weightAddressing.offset + filter * strides[0] +
-                                           tap / width * strides[2] + tap % width * strides[3]];
-            for (int64_t channel = 0; channel < layer.channels; ++channel)
-            {
-                const int64_t depth = tap * paddedChannels + channel;
-                const int64_t place =
-                    packing.place != nullptr ? packing.place(depth, inPanel) : depth * packing.panelFilters + inPanel;
-                panel[place] = Element(source[channel * strides[1]]);
-            }
+            const float* source =
+                &weights[layer.weightAddressing.offset + filter / layer.filters * layer.weightGroupStride +
+                         inGroup * strides[0] + tap / width * strides[2] + tap % width * strides[3]];
+            // A tap's channels start a run, or else runs have one element.
+            Element* run = panel + tap * paddedChannels * packing.panelFilters + inPanel * packing.depthRun;
+            for (int64_t first = 0; first < layer.channels; first += packing.depthRun)
+                for (int64_t channel = first; channel < std::min(first + packing.depthRun, layer.channels); ++channel)
+                    run[first * packing.panelFilters + channel - first] = Element(source[channel * strides[1]]);
         }
     }
     return vectorOf(packing.dtype, std::move(packed));
@@ -91,7 +89,8 @@ HostTensor pack(const Layer& layer, const Packing& packing, int64_t elements)
 uint64_t keyOf(const Layer& layer, const Packing& packing)
 {
     const Strides& strides = layer.weightAddressing.strides;
-    const std::array<int64_t, 16> recipe{layer.groups,
+    const std::array<int64_t, 17> recipe{layer.groups,
+                                         layer.weightGroupStride,
                                          layer.filters,
                                          layer.channels,
                                          layer.down.window.size,
@@ -106,32 +105,53 @@ uint64_t keyOf(const Layer& layer, const Packing& packing)
                                          packing.channelMultiple,
                                          packing.depthMultiple,
                                          static_cast<int64_t>(packing.dtype),
-                                         packing.place != nullptr};
+                                         packing.depthRun};
     return XXH3_64bits_withSeed(recipe.data(), sizeof recipe, tableOf(layer.weights).key);
 }
 
 } // namespace
 
+int64_t Packing::placeInPanel(int64_t filter) const
+{
+    if (depthRun == 1)
+        return filter;
+    // Of each eight columns of a tensor core's product, a lane gets two. Those make up its own quarter of the panel.
+    const int64_t quarter = panelFilters / 4;
+    return filter % quarter / 2 * 8 + filter / quarter * 2 + filter % 2;
+}
+
 std::optional<Layer> layerOf(const Job& job)
 {
-    const auto* convolution = job.as<Convolution>();
-    if (convolution == nullptr && job.as<MatMul>() == nullptr)
+    const std::optional<int> channelAxis = channelAxisOfLayer(job.step, job.storages);
+    if (!channelAxis)
         return std::nullopt;
     const Operand& weights = job.step.inputs[1];
-    const Storage& weightStorage = job.storageOf(weights);
-    if (weightStorage.kind != Storage::Kind::Constant || !isSingleOrHalf(weights.type.dtype) ||
-        weights.type.rank() > (convolution != nullptr ? 4 : 2))
-        return std::nullopt;
-
     Layer layer;
     layer.input = job.step.inputs[0];
-    layer.weights = weightStorage.constant;
-    if (convolution != nullptr)
+    layer.channelAxis = *channelAxis;
+    layer.weights = job.storageOf(weights).constant;
+    if (const auto* convolution = job.as<Convolution>())
         describeConvolution(*convolution, weights, layer);
     else
         describeMatMul(weights, layer);
+    layer.weightGroupStride = layer.filters * layer.weightAddressing.strides[0];
+    if (job.step.depthParts > 1)
+    {
+        layer.groups = job.step.depthParts;
+        layer.channels /= layer.groups;
+        layer.weightGroupStride = layer.channels * layer.weightAddressing.strides[1];
+    }
     layer.pixels = job.step.output.type.elements() / (layer.groups * layer.filters);
     return layer;
+}
+
+std::pair<Strides, Strides> factorStrides(const Job& job)
+{
+    const std::vector<Operand>& factors = job.step.inputs;
+    Shape leftShape = job.outputShape();
+    Shape rightShape = job.outputShape();
+    leftShape.back() = *(rightShape.end() - 2) = factors[0].type.shape.back();
+    return {broadcastStrides(factors[0], leftShape), broadcastStrides(factors[1], rightShape)};
 }
 
 KernelWriter startLayerKernel(const Job& job, const Layer& layer, int lanes)

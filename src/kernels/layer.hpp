@@ -34,12 +34,22 @@ struct Layer
     HostTensor weights;
     /// In the order filter, channel, down, across.
     ir::Addressing weightAddressing;
+    int64_t weightGroupStride = 0;
 
+    /// The pixels to choose a tile for. Where sizes may change, all small layers get one tile and all large ones
+    /// another, and so do their programs.
+    int64_t usualPixels(const ir::Target& target) const
+    {
+        return target.pinsSizes ? pixels : pixels > 16384 ? 65536 : 2048;
+    }
     int64_t taps() const { return down.window.size * across.window.size; }
     bool isDepthwise() const { return groups > 1 && channels == 1 && filters == 1; }
 };
 
 std::optional<Layer> layerOf(const Job& job);
+
+/// The strides of a matrix product's two operands, with their leading axes broadcast to the output's.
+std::pair<Strides, Strides> factorStrides(const Job& job);
 
 /// Starts a kernel with the macros that common/window.cl needs.
 KernelWriter startLayerKernel(const Job& job, const Layer& layer, int lanes);
@@ -52,9 +62,10 @@ struct Packing
     int64_t channelMultiple = 1;
     int64_t depthMultiple = 1;
     DType dtype = DType::F32;
-    /// Where a weight lies in its panel. Null for depth * panelFilters + filter.
-    int64_t (*place)(int64_t depth, int64_t filter) = nullptr;
+    /// Above 1, for tensor cores, each filter has this many weights in a row. It divides `channelMultiple`.
+    int64_t depthRun = 1;
 
+    int64_t placeInPanel(int64_t filter) const;
     int64_t paddedChannels(const Layer& layer) const { return ir::roundUp(layer.channels, channelMultiple); }
     int64_t depth(const Layer& layer) const { return ir::roundUp(layer.taps() * paddedChannels(layer), depthMultiple); }
     int64_t panelsPerGroup(const Layer& layer) const { return ir::divideUp(layer.filters, panelFilters); }

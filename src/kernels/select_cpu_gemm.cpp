@@ -63,8 +63,7 @@ Launch describe(const Job& job, const Layer& layer, const RegisterBlock& block)
     writer.table("zeros", inputType,
                  tableOf(HostTensor::fromReals({inputType, zeroCount}, std::vector<double>(zeroCount[0]))));
     writer.constant("REREADS_ONE_ZERO", static_cast<int>(rereadsOneZero));
-    writer.define("decode_input", inputType == DType::F16 ? "decode_half" : "");
-    writer.define("INPUT_ELEMENT", inputType == DType::F16 ? "ushort" : "float");
+    writer.define("decode_one_input", inputType == DType::F16 ? "decode_half" : "");
 
     constexpr auto floatBytes = static_cast<int64_t>(sizeof(float));
     const int64_t panels = layer.groups * packing.panelsPerGroup(layer);

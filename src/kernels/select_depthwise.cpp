@@ -12,10 +12,12 @@ using namespace ir;
 Launch describe(const Job& job, const Layer& layer, int lanes, int64_t strip)
 {
     KernelWriter writer = startLayerKernel(job, layer, lanes);
-    // Packed as one group, each panel holds the taps of one vector of channels.
+    // Packed as one group. A CPU reads one vector's taps in a row, and a GPU one tap's vectors.
     Layer oneGroup = layer;
     std::swap(oneGroup.groups, oneGroup.filters);
-    addPackedWeights(writer, oneGroup, {lanes, 1, 1, job.target.storesHalves ? DType::F16 : DType::F32});
+    addPackedWeights(writer, oneGroup,
+                     {job.target.device.isCpu ? lanes : roundUp(layer.groups, 8), 1, 1,
+                      job.target.storesHalves ? DType::F16 : DType::F32});
 
     const int64_t width = job.outputShape().back();
     writer.constant("STRIP", strip);
@@ -25,16 +27,26 @@ Launch describe(const Job& job, const Layer& layer, int lanes, int64_t strip)
                           {strips, writer.columns(), strip * layer.taps()});
 }
 
-/// A CPU needs several sums in flight; a GPU needs work-items first, and shares weights between pixels only then.
-std::vector<int64_t> stripsByPreference(const Job& job, int lanes)
+struct Item
 {
-    constexpr int64_t vectorsToFillUnit = 4096;
+    int64_t strip;
+    int lanes;
+};
+
+/// A CPU needs several sums in flight; a GPU needs work-items first, and shares weights between pixels only then.
+std::vector<Item> itemsByPreference(const Job& job, const Layer& layer)
+{
     const DeviceTraits& device = job.target.device;
+    const int lanes = lanesFor(job.target, layer.groups);
     if (device.isCpu)
-        return {std::min<int64_t>(4, job.target.pinsSizes ? job.outputShape().back() : 4)};
-    if (job.target.pinsSizes && job.step.output.type.elements() / lanes > device.computeUnits * vectorsToFillUnit)
-        return {2, 1};
-    return {1, 2};
+        return {{std::min<int64_t>(4, job.target.pinsSizes ? job.outputShape().back() : 4), lanes}};
+    const int narrow = std::min(lanes, 4);
+    const int64_t elements = job.target.pinsSizes ? job.step.output.type.elements() / device.computeUnits : 0;
+    const Item wide =
+        layer.across.window.stride > 1 ? Item{2, narrow} : Item{job.outputShape().back() % 7 == 0 ? 7 : 4, narrow};
+    const Item single{1, elements <= 1100 && job.target.pinsSizes ? narrow : lanes};
+    return elements > 3200 ? std::vector{wide, single}
+                           : std::vector{single, job.target.pinsSizes ? wide : Item{2, lanes}};
 }
 
 } // namespace
@@ -44,11 +56,10 @@ Candidates selectDepthwise(const Job& job)
     const std::optional<Layer> layer = layerOf(job);
     if (!layer || !layer->isDepthwise())
         return {};
-    const int lanes = lanesFor(job.target, layer->groups);
     Candidates candidates;
-    for (const int64_t strip : stripsByPreference(job, lanes))
-        candidates.push_back(
-            {fmt::format("depthwise {}x{}", strip, lanes), [=] { return describe(job, *layer, lanes, strip); }});
+    for (const Item& item : itemsByPreference(job, *layer))
+        candidates.push_back({fmt::format("depthwise {}x{}", item.strip, item.lanes),
+                              [=] { return describe(job, *layer, item.lanes, item.strip); }});
     return candidates;
 }
 

@@ -1,5 +1,6 @@
 // Convolutions and matrix products of any rank, type and layout, with weights that need not be constant.
 #include "kernels/items.hpp"
+#include "kernels/layer.hpp"
 #include "kernels/selectors.hpp"
 
 #include <fmt/core.h>
@@ -44,14 +45,10 @@ Launch describeMatMul(const Job& job, const Matrix& matrix, int64_t strip)
     const Operand& left = job.step.inputs[0];
     const Operand& right = job.step.inputs[1];
     const int64_t depth = left.type.shape.back();
-    Shape leftShape = job.outputShape();
-    Shape rightShape = job.outputShape();
-    leftShape.back() = rightShape[rightShape.size() - 2] = depth;
-    Strides leftStrides = broadcastStrides(left, leftShape);
-    Strides rightStrides = broadcastStrides(right, rightShape);
+    auto [leftStrides, rightStrides] = factorStrides(job);
 
     KernelWriter writer(job, matrix);
-    const int64_t matrixRows = leftShape[leftShape.size() - 2];
+    const int64_t matrixRows = *(job.outputShape().end() - 2);
     writer.constant("STRIP", strip);
     writer.size("MATRIX_ROWS", matrixRows);
     writer.size("DEPTH", depth);
@@ -67,14 +64,14 @@ Launch describeMatMul(const Job& job, const Matrix& matrix, int64_t strip)
 
 Candidates selectPortableConvolution(const Job& job)
 {
-    if (job.as<Convolution>() == nullptr)
+    if (job.as<Convolution>() == nullptr || job.step.depthParts > 1)
         return {};
     return {{"convolution", [job] { return describeConvolution(job); }}};
 }
 
 Candidates selectPortableMatMul(const Job& job)
 {
-    if (job.as<MatMul>() == nullptr)
+    if (job.as<MatMul>() == nullptr || job.step.depthParts > 1)
         return {};
     const int rank = job.step.output.type.rank();
     const Matrix matrix{orderWithInnermost(rank, rank - 1), lanesFor(job.target, job.outputShape().back())};

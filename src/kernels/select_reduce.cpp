@@ -1,4 +1,4 @@
-// Reductions and softmax. On a GPU, a team of work-items can share one long run of elements.
+// Reductions, softmax and normalisation. On a GPU, a team of work-items can share one long run of elements.
 #include "kernels/items.hpp"
 #include "kernels/selectors.hpp"
 #include "kernels/spelling.hpp"
@@ -17,10 +17,11 @@ using Describe = Launch (*)(const Job& job, const Matrix& matrix, int teamSize);
 /// Teams grow until the device is full or their members have little left to do. Few sizes means few programs.
 int teamSizeFor(const DeviceTraits& device, int64_t items, int64_t length)
 {
-    constexpr int64_t workItemsPerUnit = 1024;
+    constexpr int64_t workItemsPerUnit = 512;
     int teamSize = 1;
     for (const int size : {8, 32, 256})
-        if (!device.isCpu && items * teamSize < device.computeUnits * workItemsPerUnit && length >= int64_t{2} * size)
+        if (!device.isCpu && items * teamSize < device.computeUnits * workItemsPerUnit &&
+            length > (size > 32 ? 1024 : std::max(8 * teamSize, 2 * size)))
             teamSize = groupSizeFor(device, size);
     return teamSize;
 }
@@ -34,6 +35,17 @@ Candidates teamsAndPortable(const std::string& name, const Job& job, Matrix matr
     matrix.lanes = 1;
     candidates.push_back({name, [=] { return describe(job, matrix, 1); }});
     return candidates;
+}
+
+Launch finishForTeams(KernelWriter& writer, std::vector<std::string> templates, const Items& items)
+{
+    constexpr int warpSize = 32;
+    const bool staysInWarp = writer.target().device.hasTensorCores && items.teamSize <= warpSize &&
+                             computedType(writer.resultType()) == "float";
+    templates.insert(templates.begin(), staysInWarp ? "nvidia/team.cl" : "common/team.cl");
+    if (staysInWarp)
+        templates.insert(templates.begin(), "nvidia/ptx.cl");
+    return finishForItems(writer, std::move(templates), items);
 }
 
 int64_t reducedLength(const Job& job)
@@ -74,7 +86,7 @@ Launch describeReduce(const Job& job, const Matrix& matrix, int teamSize)
     writer.define("COMBINE(a, b)", "(" + combination(reduce.kind, dtype) + ")");
     writer.define("NEUTRAL", literal(neutralElement(reduce.kind, dtype), dtype));
     writer.constant("IS_MEAN", static_cast<int>(reduce.kind == Reduce::Kind::Mean));
-    return finishForItems(writer, {"common/team.cl", "common/reduce.cl"},
+    return finishForTeams(writer, {"common/reduce.cl"},
                           {writer.rows(), writer.columns(), reducedLength(job), teamSize});
 }
 
@@ -82,7 +94,17 @@ Launch describeSoftmax(const Job& job, const Matrix& matrix, int teamSize)
 {
     KernelWriter writer(job, matrix);
     writer.operand("input", job.step.inputs[0], job.step.inputs[0].addressing.strides);
-    return finishForItems(writer, {"common/team.cl", "common/softmax.cl"},
+    return finishForTeams(writer, {"common/rows.cl", "common/softmax.cl"},
+                          {writer.rows(), 1, writer.columns(), teamSize});
+}
+
+Launch describeNormalize(const Job& job, const Matrix& matrix, int teamSize)
+{
+    KernelWriter writer(job, matrix);
+    writer.operand("input", job.step.inputs[0], job.step.inputs[0].addressing.strides);
+    writer.constant("IS_CENTRED", static_cast<int>(job.as<Normalize>()->isCentred));
+    writer.define("EPSILON", literal(job.as<Normalize>()->epsilon, DType::F32));
+    return finishForTeams(writer, {"common/rows.cl", "common/normalize.cl"},
                           {writer.rows(), 1, writer.columns(), teamSize});
 }
 
@@ -95,8 +117,14 @@ Candidates selectReduce(const Job& job)
     Matrix matrix = matrixInMemoryOrder(job);
     if (!isContiguous(job.step.inputs[0], matrix.columnAxis()))
         matrix.lanes = 1;
-    const int teamSize =
-        teamSizeFor(job.target.device, job.step.output.type.elements() / matrix.lanes, reducedLength(job));
+    // With few outputs, a GPU has work-items to spare, and narrow vectors leave each less to do.
+    if (job.target.pinsSizes && !job.target.device.isCpu &&
+        job.step.output.type.elements() <= int64_t{16} * job.target.device.computeUnits)
+        matrix.lanes = std::min(matrix.lanes, 2);
+    int teamSize = teamSizeFor(job.target.device, job.step.output.type.elements() / matrix.lanes, reducedLength(job));
+    // Where each output has a run of its own in memory, neighbours on a GPU should read the same run.
+    if (!job.target.device.isCpu && !isContiguous(job.step.inputs[0], matrix.columnAxis()) && reducedLength(job) >= 16)
+        teamSize = std::max(teamSize, groupSizeFor(job.target.device, 8));
     return teamsAndPortable("reduce", job, matrix, teamSize, describeReduce);
 }
 
@@ -110,6 +138,20 @@ Candidates selectSoftmax(const Job& job)
     const Matrix matrix{orderWithInnermost(type.rank(), softmax->axis), lanesFor(job.target, length)};
     const int teamSize = teamSizeFor(job.target.device, type.elements() / length, length / matrix.lanes);
     return teamsAndPortable("softmax", job, matrix, teamSize, describeSoftmax);
+}
+
+Candidates selectNormalize(const Job& job)
+{
+    const auto* normalize = job.as<Normalize>();
+    if (normalize == nullptr)
+        return {};
+    const int64_t length = job.outputShape()[normalize->axis];
+    const Matrix matrix{orderWithInnermost(job.step.output.type.rank(), normalize->axis), lanesFor(job.target, length),
+                        true};
+    // Each member keeps up to three vectors in registers.
+    const auto members = static_cast<int>(divideUp(length, 3 * int64_t{matrix.lanes}));
+    const int teamSize = job.target.device.isCpu ? 1 : groupSizeFor(job.target.device, std::min(2 * members - 1, 128));
+    return teamsAndPortable("normalize", job, matrix, teamSize, describeNormalize);
 }
 
 } // namespace xmclrt::kernels

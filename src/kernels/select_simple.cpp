@@ -9,10 +9,41 @@ namespace {
 
 using namespace ir;
 
+/// The axis along which an operand as large as the output is contiguous, if that is another than the output's.
+std::optional<int> transposedAxisOf(const Job& job, int outputAxis)
+{
+    for (const Operand& operand : operandsOf(job.step))
+        if (operand.type.shape == job.outputShape() && operand.type.rank() > 1 && !isContiguous(operand, outputAxis))
+            if (const int axis = memoryOrder(operand.type.shape, operand.addressing.strides).back();
+                operand.addressing.strides[axis] == 1)
+                return axis;
+    return std::nullopt;
+}
+
+/// To transpose on a GPU, vectors run along one side's contiguous axis, and neighbouring work-items along the other's.
+/// The caller's tensors are not aligned, and so would gain nothing from vectors.
+Matrix matrixOfMap(const Job& job)
+{
+    Matrix matrix = matrixInMemoryOrder(job);
+    const int written = matrix.columnAxis();
+    const std::optional<int> read = job.target.device.isCpu ? std::nullopt : transposedAxisOf(job, written);
+    if (!read || *read == written)
+        return matrix;
+    std::vector<int>& order = matrix.order;
+    order.erase(std::find(order.begin(), order.end(), *read));
+    const bool followsOutput = job.storageOf(job.step.output).kind == Storage::Kind::Workspace;
+    order.insert(order.end() - (followsOutput ? 1 : 0), *read);
+    matrix.lanes = lanesFor(job.target, job.outputShape()[matrix.columnAxis()]);
+    matrix.hasFixedColumns = order.size() == 4 && matrix.columnAxis() == 1;
+    return matrix;
+}
+
 Launch describeMap(const Job& job, const Matrix& matrix)
 {
     KernelWriter writer(job, matrix);
-    return finishForItems(writer, {"common/map.cl"}, {writer.rows(), writer.columns()});
+    const int axis = matrix.columnAxis();
+    const bool transposes = axis >= 0 && (!isContiguous(job.step.output, axis) || transposedAxisOf(job, axis));
+    return finishForItems(writer, {"common/map.cl"}, {writer.rows(), writer.columns(), 1, 1, transposes ? 16 : 1});
 }
 
 Launch describeGather(const Job& job, const Matrix& matrix)
@@ -69,8 +100,7 @@ Launch describeOpaque(const Job& job)
 
 Candidates selectMap(const Job& job)
 {
-    return job.as<Elementwise>() != nullptr ? wideAndScalar("map", job, matrixInMemoryOrder(job), describeMap)
-                                            : Candidates{};
+    return job.as<Elementwise>() != nullptr ? wideAndScalar("map", job, matrixOfMap(job), describeMap) : Candidates{};
 }
 
 Candidates selectGather(const Job& job)

@@ -7,6 +7,7 @@ namespace xmclrt::kernels {
 
 Candidates selectDepthwise(const Job& job);
 Candidates selectTensorCoreGemm(const Job& job);
+Candidates selectTensorCoreAttention(const Job& job);
 Candidates selectCpuGemm(const Job& job);
 Candidates selectGpuGemm(const Job& job);
 Candidates selectPortableConvolution(const Job& job);
@@ -16,6 +17,7 @@ Candidates selectGather(const Job& job);
 Candidates selectResample(const Job& job);
 Candidates selectReduce(const Job& job);
 Candidates selectSoftmax(const Job& job);
+Candidates selectNormalize(const Job& job);
 Candidates selectSerial(const Job& job);
 Candidates selectRecurrence(const Job& job);
 Candidates selectOpaque(const Job& job);

@@ -63,6 +63,19 @@ std::string toUpper(std::string name)
     return name;
 }
 
+std::string defines(const std::map<std::string, std::string>& macros)
+{
+    std::string source;
+    for (const auto& [name, text] : macros)
+        source += fmt::format("#define {} {}\n", name, text);
+    return source;
+}
+
+std::string vectorTypeOf(const TensorType& type)
+{
+    return storedType(type.dtype) + std::to_string(type.elements());
+}
+
 std::string sourceOf(const std::vector<std::string>& paths)
 {
     std::string source;

@@ -19,6 +19,10 @@ std::string literal(double value, DType dtype);
 std::string combination(ir::Reduce::Kind kind, DType dtype);
 
 std::string toUpper(std::string name);
+/// A line for each macro, given its text by its name.
+std::string defines(const std::map<std::string, std::string>& macros);
+/// The type in which a few scalars travel as one kernel argument, such as "float8".
+std::string vectorTypeOf(const TensorType& type);
 
 /// The text of files under opencl/, one after another.
 std::string sourceOf(const std::vector<std::string>& paths);

@@ -1,6 +1,7 @@
 #include "passes/fuse.hpp"
 
 #include <algorithm>
+#include <climits>
 
 namespace xmclrt::passes {
 namespace {
@@ -14,6 +15,28 @@ constexpr std::size_t maxNodesInLaunch = 16;
 bool takesFusedWork(const Node& node)
 {
     return !writesPlainArray(node) && !node.is<Scatter>() && !node.is<TopK>();
+}
+
+/// The elementwise nodes, backwards, and then the heavy ones. Of those that could join one launch, the one that comes
+/// after the most others gets it, so that a short branch need not wait for a long one.
+std::vector<Value> joiningOrder(const Graph& graph)
+{
+    std::vector<int> depths(graph.size());
+    std::vector<Value> order;
+    for (Value value = 0; value < graph.size(); ++value)
+    {
+        const Node& node = graph[value];
+        for (const Value input : node.inputs)
+            depths[value] = std::max(depths[value], depths[input]);
+        depths[value] += needsLaunch(node) && !node.is<Elementwise>() ? 1 : 0;
+        if (needsLaunch(node))
+            order.push_back(value);
+    }
+    const auto rank = [&](Value value) {
+        return std::pair(graph[value].is<Elementwise>() ? INT_MAX : depths[value], value);
+    };
+    std::sort(order.begin(), order.end(), [&](Value a, Value b) { return rank(a) > rank(b); });
+    return order;
 }
 
 } // namespace
@@ -36,15 +59,13 @@ std::vector<std::vector<Value>> fuse(const Graph& graph, bool isEnabled)
     for (const Value output : graph.outputs)
         isOutput[output] = true;
 
-    // Going backwards, a node joins the launch of its readers if they all share one and read it element by element.
+    // A node joins the launch of its readers if they all share one and read it element by element.
     std::vector<std::vector<Value>> members(graph.size());
     std::vector<Value> storedBy(graph.size(), -1);
     std::vector<bool> hasHeavyNode(graph.size());
-    for (Value value = graph.size() - 1; value >= 0; --value)
+    for (const Value value : joiningOrder(graph))
     {
         const Node& node = graph[value];
-        if (!needsLaunch(node))
-            continue;
         const bool isHeavy = !node.is<Elementwise>();
         const std::vector<Value>& readers = consumers[value];
         const Value launch = isOutput[value] || !isEnabled ? -1 : storedBy[readers[0]];
@@ -53,12 +74,12 @@ std::vector<std::vector<Value>> fuse(const Graph& graph, bool isEnabled)
         };
         const bool joins = launch >= 0 && std::all_of(readers.begin(), readers.end(), readsInLaunch) &&
                            node.type.shape == graph[launch].type.shape && takesFusedWork(node) &&
-                           !(isHeavy && hasHeavyNode[launch]) && members[launch].size() < maxNodesInLaunch;
+                           (isHeavy ? !hasHeavyNode[launch] : members[launch].size() + 1 < maxNodesInLaunch);
 
         const Value stored = joins ? launch : value;
         storedBy[value] = stored;
         hasHeavyNode[stored] = hasHeavyNode[stored] || isHeavy;
-        members[stored].insert(members[stored].begin(), value);
+        members[stored].insert(std::lower_bound(members[stored].begin(), members[stored].end(), value), value);
     }
     return members;
 }

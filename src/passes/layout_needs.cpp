@@ -6,6 +6,7 @@ namespace {
 using namespace ir;
 
 /// Tensor cores are fed 16 bytes at a time.
+constexpr int64_t fetchBytes = 16;
 constexpr int64_t halvesPerFetch = 8;
 
 /// Two pixels of an image with few channels can share one fetch, if every window starts on the same side of a pair.
@@ -28,6 +29,10 @@ bool hasAlignedPairs(const Operand& image)
 
 std::optional<LayoutNeeds> layoutNeedsOf(const Graph& graph, const Node& node, const Target& target)
 {
+    const DType dtype = target.storesHalves ? DType::F16 : DType::F32;
+    const int64_t perFetch = fetchBytes / static_cast<int64_t>(byteSize(dtype));
+    if (node.is<Attention>())
+        return LayoutNeeds{node.type.rank() - 1, 1, perFetch, dtype, 3};
     const auto* convolution = node.as<Convolution>();
     const bool isDenseLayer = node.is<MatMul>() && graph[node.inputs[1]].type.rank() == 2;
     const bool isLayer = isDenseLayer || (convolution != nullptr && convolution->window.size() <= 2);
@@ -36,12 +41,14 @@ std::optional<LayoutNeeds> layoutNeedsOf(const Graph& graph, const Node& node, c
 
     const Shape& input = graph[node.inputs[0]].type.shape;
     LayoutNeeds needs{isDenseLayer ? static_cast<int>(input.size()) - 1 : 1};
-    if (!isDenseLayer && convolution->groups > 1)
-        return needs;
-    if (target.device.hasTensorCores && target.storesHalves)
-        needs.multiple =
-            !isDenseLayer && canPairPixels(input, convolution->window.back()) ? halvesPerFetch / 2 : halvesPerFetch;
-    else
+    const int64_t groups = isDenseLayer ? 1 : convolution->groups;
+    const bool startsAligned = groups == 1 || input[1] / groups % perFetch == 0;
+    needs.dtype = dtype;
+    if (target.device.hasTensorCores && startsAligned)
+        needs.multiple = target.storesHalves && !isDenseLayer && canPairPixels(input, convolution->window.back())
+                             ? halvesPerFetch / 2
+                             : perFetch;
+    else if (groups == 1)
         needs.maxStride = input[needs.innerAxis] <= 4 ? INT64_MAX : 2;
     return needs;
 }
@@ -54,8 +61,9 @@ bool satisfies(const Operand& operand, const Storage& storage, const LayoutNeeds
         return stride >= 1 && stride <= needs.maxStride;
 
     const int64_t paddedLength = length + (operand.paddedAxis == needs.innerAxis ? operand.zeroPadding : 0);
-    return stride == 1 && storage.type.dtype == DType::F16 && isAligned(operand, storage, needs.multiple) &&
-           paddedLength % needs.multiple == 0 && (needs.multiple == halvesPerFetch || hasAlignedPairs(operand));
+    const bool pairsPixels = needs.dtype == DType::F16 && needs.multiple < halvesPerFetch;
+    return stride == 1 && storage.type.dtype == needs.dtype && isAligned(operand, storage, needs.multiple) &&
+           paddedLength % needs.multiple == 0 && (!pairsPixels || hasAlignedPairs(operand));
 }
 
 } // namespace xmclrt::passes

@@ -44,7 +44,7 @@ std::vector<int> naturalOrder(const Graph& graph, const Node& node, const std::v
         return orderWithInnermost(rank, opaque->channelAxis);
     if (node.is<Reshape>())
         return orderAfterCopy(graph[node.inputs[0]].type.shape, node.type.shape);
-    if (node.is<MatMul>() || node.is<CustomResult>() || writesPlainArray(node))
+    if (node.is<MatMul>() || node.is<Attention>() || node.is<CustomResult>() || writesPlainArray(node))
         return rowMajorOrder(rank);
     return inheritedOrder(graph, node, strides);
 }
@@ -77,8 +77,9 @@ std::vector<PreferredLayout> preferredLayouts(const Graph& graph, const Target& 
     std::vector<std::optional<LayoutNeeds>> needs(graph.size());
     for (const Node& node : graph.nodes)
         if (const std::optional<LayoutNeeds> wanted = layoutNeedsOf(graph, node, target))
-            if (auto& strictest = needs[node.inputs[0]]; !strictest || strictest->multiple < wanted->multiple)
-                strictest = wanted;
+            for (int input = 0; input < wanted->inputs; ++input)
+                if (auto& strictest = needs[node.inputs[input]]; !strictest || strictest->multiple < wanted->multiple)
+                    strictest = wanted;
 
     std::vector<PreferredLayout> layouts;
     std::vector<Strides> strides;

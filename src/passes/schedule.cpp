@@ -4,6 +4,9 @@
 #include "passes/fuse.hpp"
 #include "passes/precision.hpp"
 #include "passes/preferred_layout.hpp"
+#include "passes/rounds.hpp"
+#include "passes/row_patterns.hpp"
+#include "passes/split_depth.hpp"
 
 #include <algorithm>
 
@@ -207,7 +210,8 @@ private:
             step.inputs.push_back(placeOf(input));
         if (const std::optional<LayoutNeeds> needs = layoutNeedsOf(graph_, heavy, target_))
         {
-            step.inputs[0] = relaid(heavy.inputs[0], *needs);
+            for (int input = 0; input < needs->inputs; ++input)
+                step.inputs[input] = relaid(heavy.inputs[input], *needs);
             step.channelMultiple = needs->multiple;
         }
     }
@@ -291,7 +295,14 @@ private:
 
 Schedule makeSchedule(const Graph& graph, const Target& target)
 {
-    return Scheduler(graph, target).run();
+    if (!target.fuses)
+        return Scheduler(graph, target).run();
+    Schedule schedule = Scheduler(joinRowPatterns(graph, target), target).run();
+    if (!target.device.isCpu && target.pinsSizes)
+        splitDeepLayers(schedule, target);
+    if (target.chainsSteps())
+        formRounds(schedule);
+    return schedule;
 }
 
 } // namespace xmclrt::passes

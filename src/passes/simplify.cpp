@@ -145,6 +145,19 @@ Replacement poolOfAllBecomesReduce(Rewriter& graph, const Node& node)
     return graph.builder().reduce(node.inputs[0], std::move(reduce));
 }
 
+/// The maximum of a large window is that of its lines' maxima, which neighbouring windows share.
+Replacement separateMaximum(Rewriter& graph, const Node& node)
+{
+    constexpr int64_t leastSize = 5;
+    const Pool* pool = node.as<Pool>();
+    const auto overlaps = [](const WindowAxis& axis) { return axis.size >= leastSize && axis.stride == 1; };
+    if (pool == nullptr || pool->kind != Pool::Kind::Max || pool->window.size() != 2 ||
+        !std::all_of(pool->window.begin(), pool->window.end(), overlaps))
+        return std::nullopt;
+    const Value lines = graph.builder().pool(node.inputs[0], {pool->kind, {{}, pool->window[1]}});
+    return graph.builder().pool(lines, {pool->kind, {pool->window[0], {}}});
+}
+
 /// Slices that each take one pixel of every block of an image, stacked on the channel axis.
 struct SpaceToDepth
 {
@@ -245,6 +258,41 @@ Replacement volumeBecomesPlanes(Rewriter& graph, const Node& node)
     return builder.transpose(builder.reshape(results, {to[0], to[2], to[1], to[3], to[4]}), {0, 2, 1, 3, 4});
 }
 
+/// Where along an axis a view starts, if it is a plain slice of its source along that axis alone.
+std::optional<int64_t> startOfSlice(const Rewriter& graph, const Node& node, int axis)
+{
+    const View* view = node.as<View>();
+    if (view == nullptr || graph[node.inputs[0]].type.rank() != node.type.rank())
+        return std::nullopt;
+    for (int other = 0; other < node.type.rank(); ++other)
+        if (view->axes[other].source != other || view->axes[other].step != 1 ||
+            (other != axis && node.type.shape[other] != graph[node.inputs[0]].type.shape[other]))
+            return std::nullopt;
+    return view->origin[axis];
+}
+
+/// Neighbouring slices of one tensor join again, so that its launch can write it straight into the concatenation.
+Replacement rejoinSlices(Rewriter& graph, const Node& node)
+{
+    if (!node.is<Concat>())
+        return std::nullopt;
+    const int axis = node.as<Concat>()->axis;
+    std::vector<Value> parts{node.inputs[0]};
+    for (auto next = node.inputs.begin() + 1; next != node.inputs.end(); ++next)
+    {
+        const Node& first = graph[parts.back()];
+        const Node& second = graph[*next];
+        const std::optional<int64_t> start = startOfSlice(graph, first, axis);
+        if (start && startOfSlice(graph, second, axis) == *start + first.type.shape[axis] &&
+            first.inputs == second.inputs)
+            parts.back() =
+                graph.builder().slice(first.inputs[0], axis, *start, first.type.shape[axis] + second.type.shape[axis]);
+        else
+            parts.push_back(*next);
+    }
+    return parts.size() < node.inputs.size() ? Replacement(graph.builder().concat(parts, axis)) : std::nullopt;
+}
+
 /// A function of one tensor moves ahead of a transpose or reshape, where it can join the launch that made the tensor.
 Replacement hoistAboveView(Rewriter& graph, const Node& node)
 {
@@ -277,7 +325,8 @@ Replacement hoistAboveView(Rewriter& graph, const Node& node)
 Graph simplify(const Graph& graph)
 {
     return Rewriter::rewrite(graph, {foldScaleIntoWeights, mergeBiases, foldPadIntoWindow, poolOfAllBecomesReduce,
-                                     foldSpaceToDepthIntoWeights, volumeBecomesPlanes, hoistAboveView});
+                                     separateMaximum, foldSpaceToDepthIntoWeights, volumeBecomesPlanes, rejoinSlices,
+                                     hoistAboveView});
 }
 
 } // namespace xmclrt::passes

@@ -112,6 +112,8 @@ TEST_F(Package, RecompilingKeepsWhatIsNotGivenAgain)
 
 TEST_F(Package, OnlyTrustedBinariesSpareTheSourceBuilds)
 {
+    // A vendor's probe would be one more program.
+    const xmcl_test::ScopedVariable portable("XMCL_PORTABLE", "1");
     writePackage(plainModel(), path, withBinaries());
     EXPECT_THAT(readPackageInfo(path).binaryDevices, ElementsAre(testing::HasSubstr(selectDevice("").name)));
     const auto sourceBuilds = [&](const char* cache, bool trusts) {

@@ -48,11 +48,11 @@ TEST(Arena, LiveTensorsNeverOverlapAndBlocksKeepToTheLimit)
         ASSERT_THAT(plan.blockBytes, testing::Each(testing::Le(limit)));
         for (int first = 0; first < steps; ++first)
         {
-            const ArenaPlan::Slot& a = plan.slots[first];
+            const ir::WorkspacePlace& a = plan.slots[first];
             ASSERT_LE(a.offset + bytes[first], plan.blockBytes[a.block]);
             for (int second = first + 1; second <= lastUse[first]; ++second)
             {
-                const ArenaPlan::Slot& b = plan.slots[second];
+                const ir::WorkspacePlace& b = plan.slots[second];
                 ASSERT_TRUE(a.block != b.block || a.offset + bytes[first] <= b.offset ||
                             b.offset + bytes[second] <= a.offset);
             }

@@ -1,6 +1,7 @@
 #include "device/helpers.hpp"
 #include "layer.hpp"
 #include "onnx_writer.hpp"
+#include "scratch.hpp"
 #include "xmclrt/graph.hpp"
 
 #include <numeric>
@@ -95,6 +96,8 @@ TEST_F(Running, AnInputThatDecidesAShapeIsPartOfThePlansKey)
 
 TEST_F(Running, AStageHandsOnWhatTheNextNeeds)
 {
+    // Or else steps might share a launch.
+    const xmcl_test::ScopedVariable portable("XMCL_PORTABLE", "1");
     Graph graph = graphOf(OnnxWriter()
                               .input("x", {DType::F32, {6}})
                               .integers("zero", {0})

@@ -1,6 +1,7 @@
 #include "kernels/harness.hpp"
 
-#include "exec/plan.hpp"
+#include "exec/chains.hpp"
+#include "exec/probe.hpp"
 #include "exec/target.hpp"
 #include "passes/schedule.hpp"
 #include "passes/simplify.hpp"
@@ -43,7 +44,7 @@ Context& testContext()
 
 const DeviceTraits& nativeTraits()
 {
-    static const DeviceTraits traits = exec::traitsOf(testContext());
+    static const DeviceTraits traits = exec::traitsOf(testContext(), Precision::FP16);
     return traits;
 }
 
@@ -100,7 +101,8 @@ Case makeCase(const Build& build)
     return {std::move(network).finish({output}), std::move(inputs)};
 }
 
-std::vector<double> run(const Case& test, const Schedule& schedule, const std::vector<exec::CompiledStep>& steps)
+std::vector<double> run(const Case& test, const Schedule& schedule, const Target& target,
+                        const std::vector<exec::CompiledStep>& steps)
 {
     GuardedMemory memory;
     exec::Blueprint blueprint{schedule.storages, steps, {}};
@@ -120,8 +122,10 @@ std::vector<double> run(const Case& test, const Schedule& schedule, const std::v
 
     exec::TableStore tables;
     Commands commands{testContext().queue()};
-    exec::Plan plan(blueprint, testContext(), tables);
-    plan.enqueue(commands, bindings, workspace);
+    exec::Plan plan(exec::withChains(blueprint, schedule, target), testContext(), tables);
+    // A chain's counters go on from one run to the next.
+    for (int run = target.chainsSteps() ? 0 : 1; run < 2; ++run)
+        plan.enqueue(commands, bindings, workspace);
     std::vector<std::byte> bytes(type.bytes());
     readBuffer(testContext().queue(), output.buffer, output.offset, bytes.size(), bytes.data());
     memory.expectGuardsIntact();
@@ -131,11 +135,13 @@ std::vector<double> run(const Case& test, const Schedule& schedule, const std::v
 std::vector<double> runChosen(const Case& test, const Target& target)
 {
     const Schedule schedule = passes::makeSchedule(test.graph, target);
-    return run(test, schedule, exec::Blueprint::of(schedule, target).steps);
+    return run(test, schedule, target, exec::Blueprint::of(schedule, target).steps);
 }
 
-std::vector<double> runPortable(const Case& test, const Target& target)
+/// Each primitive has a launch of its own.
+std::vector<double> runPortable(const Case& test, Target target)
 {
+    target.device.hasTensorCores = target.device.hasWarpGroups = target.fuses = false;
     const Schedule schedule = passes::makeSchedule(test.graph, target);
     std::vector<exec::CompiledStep> steps;
     for (const Step& step : schedule.steps)
@@ -143,7 +149,7 @@ std::vector<double> runPortable(const Case& test, const Target& target)
         const kernels::Job job{step, schedule.storages, target};
         steps.push_back(exec::compileStep(job, kernels::candidatesFor(job).back()));
     }
-    return run(test, schedule, steps);
+    return run(test, schedule, target, steps);
 }
 
 /// The first target is FP32 with pinned sizes.
@@ -156,10 +162,15 @@ std::vector<Target> targetsOf(Family family)
         otherCpu.vectorWidth = device.vectorWidth == 16 ? 4 : 16;
         return {{device, false, true}, {otherCpu, false, false}};
     }
+    DeviceTraits older = device;
+    older.hasAcquireFence = false;
     if (family == Family::Native)
-        return {{device, false, true}, {device, true, true}, {device, true, false}};
+        return {{older, false, true}, {device, true, true}, {device, true, false}};
     device.isCpu = false;
-    device.hasTensorCores = false;
+    device.hasTensorCores = device.hasWarpGroups = false;
+    device.hasHalfArithmetic = true;
+    static const bool multipliesHalves = exec::passesProbe(testContext(), {device, true}, "gpu/gemm/half");
+    device.hasHalfArithmetic = multipliesHalves;
     device.computeUnits = DeviceTraits{}.computeUnits;
     return {{device, false, true}, {device, true, false}};
 }
@@ -214,6 +225,24 @@ Value Network::convolve(Value input, int64_t filters, const Window& window, int6
     return convolution(input, randomConstant(shape, typeOf(input).dtype), {window, groups});
 }
 
+Value Network::attend(const Shape& queries, const Shape& values, std::optional<Value> bias)
+{
+    Shape keys = queries;
+    *(keys.end() - 2) = queries.back();
+    keys.back() = *(values.end() - 2);
+    Value scores = matmul(withScalar(Op::Mul, randomActivation(queries), 3), randomActivation(keys));
+    scores = withScalar(Op::Div, scores, std::sqrt(queries.back()));
+    scores = bias ? elementwise(Op::Add, {scores, *bias}) : scores;
+    return matmul(softmax(scores, static_cast<int>(queries.size()) - 1), randomActivation(values));
+}
+
+Value Network::standardize(Value input, int axis)
+{
+    const Value centred = elementwise(Op::Sub, {input, reduce(input, {Reduce::Kind::Mean, {axis}})});
+    const Value variance = reduce(withScalar(Op::Pow, centred, 2), {Reduce::Kind::Mean, {axis}});
+    return elementwise(Op::Div, {centred, elementwise(Op::Sqrt, {withScalar(Op::Add, variance, 0.01)})});
+}
+
 void KernelTest::expectCandidatesAgree(const std::string& kernel, const Build& build)
 {
     const Case test = makeCase(build);
@@ -237,12 +266,17 @@ void KernelTest::expectCandidatesAgree(const std::string& kernel, const Build& b
                 SCOPED_TRACE(candidate.name + ", " + describe(target));
                 std::vector<exec::CompiledStep> steps = chosen;
                 steps[step] = exec::compileStep(job, candidate);
-                EXPECT_LE(relativeError(run(test, schedule, steps), expected), errorBound(target));
+                EXPECT_LE(relativeError(run(test, schedule, target, steps), expected), errorBound(target));
                 ++tried;
             }
         }
         EXPECT_GT(tried, 0) << "no step has a '" << kernel << "' kernel with " << describe(target);
     }
+}
+
+bool KernelTest::hasTensorCores()
+{
+    return GetParam() == Family::Native && nativeTraits().hasTensorCores;
 }
 
 void KernelTest::expectOutput(const Build& build, const std::vector<double>& expected)
@@ -284,6 +318,8 @@ TEST(Kernels, OnlyNvidiaGpusGetTensorCoreKernels)
         EXPECT_FALSE(nativeTraits().hasTensorCores);
     else if (!nativeTraits().hasTensorCores)
         GTEST_SKIP() << device.name << " did not pass the probe, so its tensor-core kernels are not tested";
+    else
+        EXPECT_EQ(nativeTraits().hasWarpGroups, exec::claimedTraits(testContext()).hasWarpGroups);
 }
 
 } // namespace xmclrt::test

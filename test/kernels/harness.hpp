@@ -23,6 +23,10 @@ public:
     ir::Value inputOf(const HostTensor& tensor);
 
     ir::Value convolve(ir::Value input, int64_t filters, const ir::Window& window, int64_t groups = 1);
+    /// Attention as exporters spell it, on random queries and values of these shapes, and keys that fit both.
+    ir::Value attend(const Shape& queries, const Shape& values, std::optional<ir::Value> bias = {});
+    /// A layer's normalisation along an axis, spelled out.
+    ir::Value standardize(ir::Value input, int axis);
 
     std::vector<HostTensor> inputs;
 
@@ -46,6 +50,8 @@ class KernelTest : public testing::TestWithParam<Family>
 protected:
     /// Checks each candidate for the steps whose kernels' names contain `kernel` against the portable kernels.
     static void expectCandidatesAgree(const std::string& kernel, const Build& build);
+    /// Whether the family has the kernels that only NVIDIA gets.
+    static bool hasTensorCores();
     /// Checks the output of the kernels that would be chosen.
     static void expectOutput(const Build& build, const std::vector<double>& expected);
 };

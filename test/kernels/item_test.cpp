@@ -34,6 +34,22 @@ TEST_P(KernelTest, ElementwiseWithBroadcastsAndMixedTypes)
     });
 }
 
+TEST_P(KernelTest, TranspositionOutOfTheWorkspace)
+{
+    expectCandidatesAgree("map", [](Network& net) {
+        const Value layer = net.convolve(net.randomInput({2, 3, 3, 7}), 20, {{}, {}});
+        return net.elementwise(Op::Erf, {net.slice(layer, 1, 2, 17)});
+    });
+}
+
+TEST_P(KernelTest, NormalizationOfOddRows)
+{
+    expectCandidatesAgree("normalize", [](Network& net) {
+        const Value rows = net.standardize(net.withScalar(Op::Add, net.randomInput({5, 203}), 1), 1);
+        return net.elementwise(Op::Mul, {rows, net.randomConstant({203})});
+    });
+}
+
 TEST_P(KernelTest, SigmoidIsAccurateOverTheWholeRange)
 {
     std::vector<double> inputs{-1e30, 1e30};

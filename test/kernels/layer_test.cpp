@@ -92,6 +92,21 @@ TEST_P(KernelTest, DenseLayer)
     });
 }
 
+TEST_P(KernelTest, ADeepLayerIsSummedInParts)
+{
+    expectCandidatesAgree("gemm", [](Network& net) {
+        const Value product = net.matmul(net.randomActivation({3, 4096}), net.randomConstant({4096, 8}));
+        return net.elementwise(Op::Sub, {net.randomConstant({8}), product});
+    });
+}
+
+TEST_P(KernelTest, ProductOfTwoLargeActivations)
+{
+    expectCandidatesAgree(GetParam() == Family::PortableGpu ? "gemm" : "matmul", [](Network& net) {
+        return net.matmul(net.randomInput({2, 1, 17, 21}), net.transpose(net.randomActivation({3, 18, 21}), {0, 2, 1}));
+    });
+}
+
 TEST_P(KernelTest, DepthwiseWithOddSizes)
 {
     expectCandidatesAgree("depthwise", [](Network& net) {

@@ -4,6 +4,9 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace xmclrt::test {
 namespace {
 
@@ -88,6 +91,54 @@ TEST(Schedule, TensorCoresGetPaddedHalves)
         stored.push_back(schedule.storages[step.output.storage].type);
     EXPECT_THAT(stored, ElementsAre(TensorType{DType::F16, {1, 4, 4, 6}}, TensorType{DType::F16, {1, 16, 2, 3}},
                                     TensorType{DType::F32, {1, 8, 2, 3}}));
+}
+
+Target withTensorCores()
+{
+    Target target;
+    target.device.hasTensorCores = true;
+    return target;
+}
+
+template <typename P>
+int64_t countSteps(const Schedule& schedule)
+{
+    return std::count_if(schedule.steps.begin(), schedule.steps.end(),
+                         [](const Step& step) { return std::holds_alternative<P>(step.primitive); });
+}
+
+TEST(Schedule, AShortBranchRunsBesideALongOneAndTheLongOneAddsThem)
+{
+    const Schedule schedule = scheduleOf(
+        [](Network& net) {
+            const Value first = stem(net);
+            const Value deep = net.convolve(net.convolve(first, 4, pointwise), 8, pointwise);
+            return net.elementwise(Op::Add, {deep, net.convolve(first, 8, pointwise)});
+        },
+        withTensorCores());
+    std::vector<bool> joins;
+    for (const Step& step : schedule.steps)
+        joins.push_back(step.joinsRound);
+    // The input's copy, the stem, the start of each branch, and the end of the long one.
+    EXPECT_THAT(joins, ElementsAre(false, false, false, true, false));
+    EXPECT_EQ(schedule.steps.back().inputs[0].type.shape[1], 4);
+}
+
+TEST(Schedule, AttentionIsOneStepOnlyWithTensorCores)
+{
+    const Build build = [](Network& net) { return net.attend({2, 5, 8}, {2, 7, 16}, net.randomInput({7})); };
+    const Schedule joined = scheduleOf(build, withTensorCores());
+    ASSERT_EQ(countSteps<Attention>(joined), 1);
+    EXPECT_NEAR(std::get<Attention>(joined.steps.back().primitive).scale, 3 / std::sqrt(8), 1e-6);
+    EXPECT_EQ(countSteps<MatMul>(joined), 0);
+    EXPECT_EQ(countSteps<MatMul>(scheduleOf(build)), 2);
+}
+
+TEST(Schedule, ANormalizationIsOneStep)
+{
+    const Schedule schedule = scheduleOf([](Network& net) { return net.standardize(net.randomInput({3, 9, 2}), 1); });
+    ASSERT_EQ(schedule.steps.size(), 1);
+    EXPECT_TRUE(std::get<Normalize>(schedule.steps[0].primitive).isCentred);
 }
 
 TEST(Schedule, SumsThatBecomeIntegersAreNotStoredAsHalves)

@@ -36,6 +36,23 @@ TEST(Simplify, BatchNormalizationJoinsWeightsAndBias)
     EXPECT_EQ(count<Elementwise>(graph), 1);
 }
 
+TEST(Simplify, NeighbouringSlicesJoinAgain)
+{
+    const ir::Graph graph = simplified([](Network& net) {
+        const Value whole = net.randomActivation({2, 9});
+        return net.concat({net.slice(whole, 1, 0, 4), net.slice(whole, 1, 4, 5), net.slice(whole, 1, 3, 2)}, 1);
+    });
+    EXPECT_EQ(count<View>(graph), 1);
+}
+
+TEST(Simplify, ALargeMaximumIsTakenAlongEachAxisInTurn)
+{
+    const ir::Graph graph = simplified([](Network& net) {
+        return net.pool(net.randomInput({1, 2, 9, 8}), {Pool::Kind::Max, {{5, 1, 2, 3, 1}, {6, 1, 1, 2, 3}}});
+    });
+    EXPECT_EQ(count<Pool>(graph), 2);
+}
+
 TEST(Simplify, AScaleAlongAnotherAxisStays)
 {
     const ir::Graph graph = simplified([](Network& net) {

@@ -152,6 +152,19 @@ TEST(Xmcl_Scheduler, blocks_when_it_is_full_and_drops_only_if_asked)
     }
 }
 
+TEST(Xmcl_Scheduler, a_higher_priority_does_not_wait_for_the_host_to_start_a_lower_one)
+{
+    const Mat frame(8, 8, CV_8UC3, Scalar::all(5));
+    std::promise<void> gate;
+    const Ptr<Scheduler> scheduler = Scheduler::create(batchesOf(1));
+    const int urgent = scheduler->add(meanColourGraph(), 1);
+    const Ptr<FrameFuture> held = scheduler->submit(scheduler->add(gatedGraph(gate.get_future())), 0, frame);
+    EXPECT_TRUE(scheduler->submit(urgent, 0, frame)->waitFor(60000));
+    EXPECT_FALSE(held->isReady());
+    gate.set_value();
+    EXPECT_FALSE(held->wasDropped());
+}
+
 TEST(Xmcl_Scheduler, carries_a_failure_to_its_own_task_only)
 {
     const Ptr<Scheduler> scheduler = Scheduler::create();

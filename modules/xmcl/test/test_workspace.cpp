@@ -60,6 +60,8 @@ TEST_F(Xmcl_GraphMemory, needs_are_told_without_allocating_or_compiling_and_are_
 
 TEST_F(Xmcl_GraphMemory, can_be_the_callers_own)
 {
+    // Where a vendor's kernels may be used, the needs are an upper bound.
+    const xmcl_test::ScopedVariable portable("XMCL_PORTABLE", "1");
     const Mat expected = resultOf(Graph::create(model), input);
     const MemoryNeeds needs = Graph::create(model)->getMemoryNeeds(shapes);
     const auto graphIn = [&](size_t weights, size_t workspace) {

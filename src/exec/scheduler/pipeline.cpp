@@ -64,7 +64,6 @@ BatchRun Pipeline::run(const Queue& queue, const DeviceTensor& slots, const std:
     check(clEnqueueWriteBuffer(queue.handle(), described, CL_FALSE, 0, description->size(), description->data(), 0,
                                nullptr, nullptr),
           "clEnqueueWriteBuffer");
-    queue.marker(description);
     std::vector<DeviceTensor> outputs;
     const auto provideOutputs = [&](const std::vector<TensorType>& types) {
         for (const TensorType& type : types)
@@ -75,7 +74,7 @@ BatchRun Pipeline::run(const Queue& queue, const DeviceTensor& slots, const std:
     const DeviceTensor regions{{DType::F32, {items, 16}}, described, 0, {}};
     const StagedFrames batch{slots, indices, regions};
     const Future network =
-        (items == 1 || items == maxBatch_ ? pinned_ : flexible_).submit(queue, {batch}, provideOutputs);
+        (items == 1 || items == maxBatch_ ? pinned_ : flexible_).submit(queue, {batch}, provideOutputs, description);
     if (!std::holds_alternative<SegmentationOptions>(flexible_.options().task))
         return {network, network, std::move(outputs), std::move(buffers), {}};
 

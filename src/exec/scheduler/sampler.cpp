@@ -1,8 +1,11 @@
 #include "exec/scheduler/sampler.hpp"
 
+#include "exec/lowering.hpp"
 #include "exec/scheduler/failure.hpp"
+#include "exec/target.hpp"
 #include "vision/frames.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace xmclrt::exec {
@@ -36,20 +39,19 @@ private:
 } // namespace
 
 Sampler::Sampler(const std::shared_ptr<Context>& context, const TensorInfo& input, const GraphOptions& options)
-    : runner_(std::make_shared<Staging>(input, options.precision == Precision::FP16 &&
-                                                   context->device().type != DeviceType::Cpu),
-              context, {Precision::FP32, options.images, {}}),
-      queue_(context)
+    : staging_(std::make_shared<Staging>(input, options.precision == Precision::FP16 &&
+                                                    context->device().type != DeviceType::Cpu)),
+      options_{Precision::FP32, options.images, {}}, queue_(context)
 {
 }
 
 vision::Placement Sampler::place(const Frame& frame) const
 {
     vision::checkedPlaneBytes(frame);
-    const ModelInfo& staging = runner_.model()->info();
+    const ModelInfo& staging = staging_->info();
     const TensorInfo& input = staging.inputs[0];
     const auto [tensor, region] =
-        vision::placeFrame(runner_.options().images.at(input.name), input, {frame.width, frame.height});
+        vision::placeFrame(options_.images.at(input.name), input, {frame.width, frame.height});
     const vision::ImageSize size = vision::imageSizeOf(input, tensor.shape);
     return {{staging.outputs[0].type.dtype, {1, size.height, size.width, tensor.shape[vision::channelAxisOf(input)]}},
             region};
@@ -57,14 +59,15 @@ vision::Placement Sampler::place(const Frame& frame) const
 
 void Sampler::sample(const Frame& frame, const DeviceTensor& slot)
 {
-    Request own{frame, slot};
+    BoundInputs bound = bindInputs(staging_->info().inputs, options_, {frame}, *queue_.context());
+    Request own{std::move(bound.signature), {std::move(bound.bindings), {{slot.buffer, slot.offset}}}};
     std::unique_lock lock(mutex_);
     waiting_.push_back(&own);
     turnHasEnded_.wait(lock, [&] { return own.isServed || !isServing_; });
     if (!own.isServed)
     {
-        const std::vector<Request*> requests = std::exchange(waiting_, {});
         isServing_ = true;
+        const std::vector<Request*> requests = std::exchange(waiting_, {});
         lock.unlock();
         serve(requests);
         lock.lock();
@@ -77,13 +80,43 @@ void Sampler::sample(const Frame& frame, const DeviceTensor& slot)
         throw Error(*own.failure);
 }
 
-void Sampler::serve(const std::vector<Request*>& requests)
+RepeatedPlan& Sampler::planFor(const Signature& signature)
+{
+    constexpr std::size_t mostPlans = 32;
+    const auto known =
+        std::find_if(plans_.begin(), plans_.end(), [&](const auto& plan) { return plan.first == signature; });
+    if (known != plans_.end())
+    {
+        plans_.splice(plans_.begin(), plans_, known);
+        return plans_.front().second;
+    }
+    const TensorInfo& input = staging_->info().inputs[0];
+    // These kernels are the same for every vendor, so nothing is probed.
+    ir::Target target = targetFor(claimedTraits(*queue_.context()), Precision::FP32,
+                                  !vision::sizeFollowsFrame(options_.images.at(input.name), input));
+    target.device.hasTensorCores = false;
+    Blueprint blueprint = Blueprint::of(lower(*staging_, signature, options_, {}).graph, target);
+    if (plans_.size() == mostPlans)
+        plans_.pop_back();
+    return plans_
+        .emplace_front(std::piecewise_construct, std::tuple(signature),
+                       std::forward_as_tuple(std::move(blueprint), queue_.context()))
+        .second;
+}
+
+void Sampler::serve(std::vector<Request*> requests)
 {
     Commands commands{queue()};
-    for (Request* request : requests)
-        request->failure = failureOf([&] {
-            runner_.enqueue(commands, {request->frame}, [&](const auto&) { return std::vector{request->slot}; });
-        });
+    for (auto first = requests.begin(), end = first; first != requests.end(); first = end)
+    {
+        const Signature& signature = (*first)->signature;
+        end = std::partition(first, requests.end(),
+                             [&](const Request* request) { return request->signature == signature; });
+        std::vector<const Bindings*> sets;
+        std::for_each(first, end, [&](const Request* request) { sets.push_back(&request->bindings); });
+        const std::optional<Error> failure = failureOf([&] { planFor(signature).enqueue(commands, sets); });
+        std::for_each(first, end, [&](Request* request) { request->failure = failure; });
+    }
     if (const std::optional<Error> failure = failureOf([&] { finish(queue()); }))
         for (Request* request : requests)
             request->failure = failure;

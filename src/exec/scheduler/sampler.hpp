@@ -1,15 +1,16 @@
 #pragma once
 
-#include "exec/runner.hpp"
+#include "exec/repeated_plan.hpp"
 
 #include <condition_variable>
+#include <list>
 
 namespace xmclrt::exec {
 
 /// Turns the frames of many threads into a model's input, each in a slot of its own.
 ///
 /// Drivers are slow when several threads launch at once, and when work waits for another queue's. So there is one
-/// queue, and one of the waiting threads launches for all of them.
+/// queue, and one of the waiting threads launches for all of them at once.
 class Sampler
 {
 public:
@@ -27,16 +28,20 @@ public:
 private:
     struct Request
     {
-        const Frame& frame;
-        const DeviceTensor& slot;
+        Signature signature;
+        Bindings bindings;
         std::optional<Error> failure{};
         bool isServed = false;
     };
 
-    void serve(const std::vector<Request*>& requests);
+    void serve(std::vector<Request*> requests);
+    RepeatedPlan& planFor(const Signature& signature);
 
-    Runner runner_;
+    std::shared_ptr<const Model> staging_;
+    GraphOptions options_;
     Queue queue_;
+    /// The most recently used comes first. Only the thread that serves touches them.
+    std::list<std::pair<Signature, RepeatedPlan>> plans_;
 
     std::mutex mutex_;
     std::condition_variable turnHasEnded_;

@@ -7,7 +7,6 @@
 #include "ir/fail.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <thread>
 
 namespace xmclrt {
@@ -25,29 +24,47 @@ struct Batch
     std::optional<Error> failure{};
 };
 
-/// One device, with a thread that starts its batches and one that ends them.
-struct Worker
+struct Worker;
+
+/// The graphs of one priority on one device, with a thread that starts their batches and one that ends them. So nothing
+/// of a lower priority stands in their way on the host.
+struct Track
 {
-    Worker(const std::shared_ptr<Context>& device, int largestBatch)
-        : context(device), maxBatch(largestBatch), computeQueue(device), readQueue(device)
+    Track(Worker& device, const std::shared_ptr<Context>& context, int level)
+        : worker(device), priority(level), computeQueue(context), readQueue(context)
     {
     }
 
-    std::shared_ptr<Context> context;
-    int maxBatch;
+    Worker& worker;
+    int priority;
     Queue computeQueue;
     Queue readQueue;
 
-    std::list<Lane> lanes;
-    /// The frames that it has been chosen for and has not finished.
-    int load = 0;
-    /// The priorities of the batches on the device, the oldest first.
-    std::deque<int> running;
+    /// Its batches on the device.
+    int running = 0;
     std::deque<Batch> started;
     std::condition_variable mayStart;
     std::condition_variable mayEnd;
     std::thread starter;
     std::thread ender;
+};
+
+/// One device.
+struct Worker
+{
+    std::shared_ptr<Context> context;
+    int maxBatch;
+    std::list<Lane> lanes{};
+    /// By priority.
+    std::map<int, Track> tracks{};
+    /// The frames that it has been chosen for and has not finished.
+    int load = 0;
+
+    void wakeStarters()
+    {
+        for (auto& [priority, track] : tracks)
+            track.mayStart.notify_one();
+    }
 };
 
 } // namespace
@@ -69,14 +86,9 @@ public:
         {
             const int usual = context->device().type == DeviceType::Cpu ? 1 : 32;
             twoBatchesEach +=
-                2 * workers_.emplace_back(context, options.maxBatch > 0 ? options.maxBatch : usual).maxBatch;
+                2 * workers_.emplace_back(Worker{context, options.maxBatch > 0 ? options.maxBatch : usual}).maxBatch;
         }
         options_.capacity = options.capacity > 0 ? options.capacity : std::max(twoBatchesEach, 16);
-        for (Worker& worker : workers_)
-        {
-            worker.starter = std::thread(&Impl::startBatches, this, std::ref(worker));
-            worker.ender = std::thread(&Impl::endBatches, this, std::ref(worker));
-        }
     }
 
     Impl(const Impl&) = delete;
@@ -84,17 +96,18 @@ public:
 
     ~Impl()
     {
+        Lock lock(mutex_);
+        isStopping_ = true;
         for (Worker& worker : workers_)
-        {
+            worker.wakeStarters();
+        lock.unlock();
+        for (Worker& worker : workers_)
+            for (auto& [priority, track] : worker.tracks)
             {
-                const Lock lock(mutex_);
-                isStopping_ = true;
+                track.starter.join();
+                track.mayEnd.notify_one();
+                track.ender.join();
             }
-            worker.mayStart.notify_one();
-            worker.mayEnd.notify_one();
-            worker.starter.join();
-            worker.ender.join();
-        }
     }
 
     int add(const std::shared_ptr<const Model>& model, const GraphOptions& options, int priority)
@@ -103,7 +116,13 @@ public:
         for (const Worker& worker : workers_)
             graph.pipelines.push_back(std::make_unique<Pipeline>(model, worker.context, options, worker.maxBatch));
         const Lock lock(mutex_);
-        highestPriority_ = std::max(highestPriority_, priority);
+        for (Worker& worker : workers_)
+            if (const auto [entry, isNew] = worker.tracks.try_emplace(priority, worker, worker.context, priority);
+                isNew)
+            {
+                entry->second.starter = std::thread(&Impl::startBatches, this, std::ref(entry->second));
+                entry->second.ender = std::thread(&Impl::endBatches, this, std::ref(entry->second));
+            }
         graphs_.push_back(std::move(graph));
         return static_cast<int>(graphs_.size()) - 1;
     }
@@ -183,7 +202,7 @@ private:
         own.front().since = Clock::now();
         graph.streams.add(own.front());
         lane.frames.splice(lane.frames.end(), own);
-        worker.mayStart.notify_one();
+        worker.tracks.at(graph.priority).mayStart.notify_one();
         if (options_.dropsOldest)
             hasRoom_.notify_all();
     }
@@ -221,6 +240,7 @@ private:
         --owner->load;
         oldest->graph.streams.settle(dropped.front(), Ticket::State::Dropped{});
         freeSlots(*oldest, dropped);
+        owner->wakeStarters();
         return true;
     }
 
@@ -258,38 +278,41 @@ private:
         return best;
     }
 
-    /// A second batch keeps the device busy between two, but it would hold up one of a higher priority.
-    bool hasRoomOnDevice(const Worker& worker, const Lane& lane) const
+    /// The highest priority starts beside whatever runs, and a second batch of its own keeps the device busy between
+    /// two. All others wait for an idle device, so that it never has more than one batch to share with.
+    static bool hasRoomOnDevice(const Track& track, const Lane& lane)
     {
-        if (worker.running.size() != 1)
-            return worker.running.empty();
-        const bool isFull = static_cast<int>(lane.frames.size()) >= worker.maxBatch;
-        return lane.graph.priority == highestPriority_ && (isFull || worker.running[0] < lane.graph.priority);
+        const std::map<int, Track>& tracks = track.worker.tracks;
+        if (track.priority != tracks.rbegin()->first)
+            return std::all_of(tracks.begin(), tracks.end(),
+                               [](const auto& entry) { return entry.second.running == 0; });
+        return track.running == 0 ||
+               (track.running == 1 && static_cast<int>(lane.frames.size()) >= track.worker.maxBatch);
     }
 
-    void startBatches(Worker& worker)
+    void startBatches(Track& track)
     {
         Lock lock(mutex_);
-        while (!isStopping_ || worker.load > 0)
+        while (!isStopping_ || track.worker.load > 0)
         {
-            const auto [lane, due] = nextLane(worker);
-            if (lane == nullptr || !hasRoomOnDevice(worker, *lane))
-                worker.mayStart.wait(lock);
+            const auto [lane, due] = nextLane(track.worker);
+            if (lane == nullptr || lane->graph.priority != track.priority || !hasRoomOnDevice(track, *lane))
+                track.mayStart.wait(lock);
             else if (due > Clock::now())
-                worker.mayStart.wait_until(lock, due);
+                track.mayStart.wait_until(lock, due);
             else
-                startBatch(lock, worker, *lane);
+                startBatch(lock, track, *lane);
         }
     }
 
-    void startBatch(Lock& lock, Worker& worker, Lane& lane)
+    void startBatch(Lock& lock, Track& track, Lane& lane)
     {
         Batch batch{lane};
-        const int count = std::min(static_cast<int>(lane.frames.size()), worker.maxBatch);
+        const int count = std::min(static_cast<int>(lane.frames.size()), track.worker.maxBatch);
         batch.frames.splice(batch.frames.end(), lane.frames, lane.frames.begin(),
                             std::next(lane.frames.begin(), count));
         lane.graph.waiting -= count;
-        worker.running.push_back(lane.graph.priority);
+        ++track.running;
         hasRoom_.notify_all();
         lock.unlock();
 
@@ -297,56 +320,57 @@ private:
             std::vector<const StagedFrame*> staged;
             for (const WaitingFrame& frame : batch.frames)
                 staged.push_back(&frame.staged);
-            batch.run = lane.pipeline.run(worker.computeQueue, lane.allSlots(), staged);
+            batch.run = lane.pipeline.run(track.computeQueue, lane.allSlots(), staged);
         });
         lock.lock();
-        worker.started.push_back(std::move(batch));
-        worker.mayEnd.notify_one();
+        track.started.push_back(std::move(batch));
+        track.mayEnd.notify_one();
     }
 
-    void endBatches(Worker& worker)
+    void endBatches(Track& track)
     {
         Lock lock(mutex_);
         while (true)
         {
-            worker.mayEnd.wait(lock, [&] { return !worker.started.empty() || (isStopping_ && worker.load == 0); });
-            if (worker.started.empty())
+            track.mayEnd.wait(lock, [&] { return !track.started.empty() || (isStopping_ && track.worker.load == 0); });
+            if (track.started.empty())
                 return;
-            std::optional<Batch> batch = std::move(worker.started.front());
-            worker.started.pop_front();
+            std::optional<Batch> batch = std::move(track.started.front());
+            track.started.pop_front();
             lock.unlock();
-            endBatch(worker, *batch);
+            endBatch(track, *batch);
             batch.reset();
             lock.lock();
         }
     }
 
-    void endBatch(Worker& worker, Batch& batch)
+    void endBatch(Track& track, Batch& batch)
     {
         if (batch.run)
             batch.failure = failureOf([&] { batch.run->end.wait(); });
         if (batch.failure)
-            clFinish(worker.computeQueue.handle());
+            clFinish(track.computeQueue.handle());
 
         // The next batch can start while this one is read.
         ScheduledGraph& graph = batch.lane.graph;
         const Pipeline& pipeline = batch.lane.pipeline;
         Lock lock(mutex_);
-        worker.running.pop_front();
+        --track.running;
         freeSlots(batch.lane, batch.frames);
-        worker.mayStart.notify_one();
+        track.worker.wakeStarters();
         lock.unlock();
 
         std::vector<FrameResult> results;
         if (!batch.failure)
             batch.failure = failureOf(
-                [&] { results = pipeline.resultsOf(worker.readQueue.handle(), *batch.run, batch.frames.size()); });
+                [&] { results = pipeline.resultsOf(track.readQueue.handle(), *batch.run, batch.frames.size()); });
         lock.lock();
         auto result = results.begin();
         for (const WaitingFrame& frame : batch.frames)
             graph.streams.settle(frame, batch.failure ? Outcome(*batch.failure) : Outcome(std::move(*result++)));
-        worker.load -= static_cast<int>(batch.frames.size());
-        worker.mayStart.notify_one();
+        track.worker.load -= static_cast<int>(batch.frames.size());
+        if (isStopping_)
+            track.worker.wakeStarters();
     }
 
     SchedulerOptions options_;
@@ -354,7 +378,6 @@ private:
     std::condition_variable hasRoom_;
     std::deque<ScheduledGraph> graphs_;
     std::deque<Worker> workers_;
-    int highestPriority_ = INT_MIN;
     bool isStopping_ = false;
 };
 
