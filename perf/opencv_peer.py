@@ -9,8 +9,8 @@ class OpenCVPeer:
     def __init__(self, workload: Workload, uses_opencl: bool = False) -> None:
         self._inputs = workload.inputs
         if uses_opencl:
-            # Only the older of its two engines has an OpenCL back end.
-            self._net = cv2.dnn.readNetFromONNX(str(workload.model), cv2.dnn.ENGINE_CLASSIC)
+            # Only this engine, which OpenCV 5.0 has and 5.1 lacks, runs on OpenCL.
+            self._net = cv2.dnn.readNetFromONNX(str(workload.model), cv2.dnn.ENGINE_CLASSIC)  # type: ignore[attr-defined]
             self._net.setPreferableTarget(cv2.dnn.DNN_TARGET_OPENCL)
         else:
             self._net = cv2.dnn.readNetFromONNX(str(workload.model))

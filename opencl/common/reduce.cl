@@ -60,6 +60,6 @@ INLINE void process(PARAMETERS, int row, int column, int lanes)
         total = COMBINE(total, part);
     }
     COMBINE_IN_TEAM(Vector, total, COMBINE)
-    if (TEAM_MEMBER == 0)
+    if (TEAM_MEMBER == 0 && lanes > 0)
         store(IS_MEAN ? total / (Scalar)LENGTH : total, row, column, lanes);
 }

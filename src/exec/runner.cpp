@@ -127,10 +127,13 @@ Workspace& Runner::chooseWorkspace(cl_command_queue queue)
     if (given ? given == workspace_ : ownsWorkspace_)
         return *workspace_;
     // It is the workspace that orders one run after another, and runs share their stages' results too.
+    const bool isOwn = !given;
+    const std::shared_ptr<Workspace> next = isOwn ? std::make_shared<Workspace>() : std::move(given);
     if (workspace_)
-        workspace_->use(*context_, queue, {}, [](const auto&) {});
-    ownsWorkspace_ = !given;
-    workspace_ = given ? std::move(given) : std::make_shared<Workspace>();
+        for (Workspace* workspace : {workspace_.get(), next.get()})
+            workspace->use(*context_, queue, {}, [](const auto&) {});
+    ownsWorkspace_ = isOwn;
+    workspace_ = next;
     return *workspace_;
 }
 

@@ -33,7 +33,11 @@ ir::DeviceTraits claimedTraits(const Context& context)
     traits.vectorWidth =
         std::clamp(static_cast<int>(deviceInfo<cl_uint>(context, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)), 4, 16);
     traits.hasFp64 = device.hasFp64;
-    if (allowsVendorKernels() && device.extensions.find("cl_nv_device_attribute_query") != std::string::npos)
+    const auto lists = [&](const char* extension) { return device.extensions.find(extension) != std::string::npos; };
+    const bool isNvidia = lists("cl_nv_device_attribute_query");
+    // NVIDIA's driver computes in halves without listing the extension.
+    traits.hasHalfArithmetic = isNvidia || lists("cl_khr_fp16");
+    if (isNvidia && allowsVendorKernels())
     {
         const auto generation = deviceInfo<cl_uint>(context, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
         traits.hasTensorCores = generation >= 8;
@@ -52,9 +56,8 @@ ir::DeviceTraits traitsOf(Context& context, Precision precision)
         device.hasAcquireFence || (device.hasTensorCores && passesProbe(context, target, "nvidia/gemm/direct"));
     device.hasWarpGroups = device.hasWarpGroups && device.hasTensorCores && target.storesHalves &&
                            passesProbe(context, target, "nvidia/gemm/wgmma");
-    // Some drivers compute in halves without listing the extension.
-    device.hasHalfArithmetic = target.storesHalves && !device.hasTensorCores;
-    device.hasHalfArithmetic = device.hasHalfArithmetic && passesProbe(context, target, "gpu/gemm/half");
+    device.hasHalfArithmetic = device.hasHalfArithmetic && target.storesHalves && !device.hasTensorCores &&
+                               passesProbe(context, target, "gpu/gemm/half");
     return device;
 }
 

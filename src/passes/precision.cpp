@@ -38,7 +38,8 @@ std::vector<bool> needsFullPrecision(const Graph& graph)
         // The need passes back through all that only moves or maps elements, and ends at a layer's output.
         const bool passesOn = isExact[value] && (node.is<Elementwise>() || node.is<Gather>() || !needsLaunch(node));
         for (const Value input : node.inputs)
-            isExact[input] = isExact[input] || makesWideIntegers || passesOn || node.is<Opaque>() || node.is<Custom>();
+            isExact[input] = isExact[input] || makesWideIntegers || passesOn || node.is<Opaque>() ||
+                             node.is<Custom>() || (node.is<Reduce>() && graph[input].is<Reduce>());
         isExact[value] = isExact[value] || isPower[value] || writesPlainArray(node);
     }
     return isExact;

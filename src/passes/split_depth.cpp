@@ -9,7 +9,9 @@ int64_t partsFor(const Step& step, const Schedule& schedule, const Target& targe
 {
     const std::optional<int> axis = channelAxisOfLayer(step, schedule.storages);
     const auto* convolution = std::get_if<Convolution>(&step.primitive);
-    if (!axis || (convolution != nullptr && convolution->groups > 1))
+    // Only the tiled kernels sum parts.
+    constexpr int smallestTiledGroup = 64;
+    if (!axis || target.device.maxGroupSize < smallestTiledGroup || (convolution != nullptr && convolution->groups > 1))
         return 1;
     constexpr int64_t widestVector = 8;
     const int64_t filters = step.output.type.shape[*axis];

@@ -169,7 +169,8 @@ std::vector<Target> targetsOf(Family family)
     device.isCpu = false;
     device.hasTensorCores = device.hasWarpGroups = false;
     device.hasHalfArithmetic = true;
-    static const bool multipliesHalves = exec::passesProbe(testContext(), {device, true}, "gpu/gemm/half");
+    static const bool multipliesHalves = exec::claimedTraits(testContext()).hasHalfArithmetic &&
+                                         exec::passesProbe(testContext(), {device, true}, "gpu/gemm/half");
     device.hasHalfArithmetic = multipliesHalves;
     device.computeUnits = DeviceTraits{}.computeUnits;
     return {{device, false, true}, {device, true, false}};

@@ -175,6 +175,14 @@ TEST_P(KernelTest, MeanOfEachChannel)
     });
 }
 
+TEST_P(KernelTest, IdleTeamsLeavePaddedMeansAlone)
+{
+    expectCandidatesAgree("reduce", [](Network& net) {
+        return net.convolve(net.reduce(channelsLastInput(net, {1, 23, 14, 14}), {Reduce::Kind::Mean, {2, 3}}), 4,
+                            {{}, {}});
+    });
+}
+
 TEST_P(KernelTest, MinimumOfLongRows)
 {
     expectCandidatesAgree("reduce", [](Network& net) {

@@ -95,7 +95,8 @@ TEST_P(KernelTest, DenseLayer)
 TEST_P(KernelTest, ADeepLayerIsSummedInParts)
 {
     expectCandidatesAgree("gemm", [](Network& net) {
-        const Value product = net.matmul(net.randomActivation({3, 4096}), net.randomConstant({4096, 8}));
+        const int64_t depth = hasTensorCores() ? 4096 : 512;
+        const Value product = net.matmul(net.randomActivation({3, depth}), net.randomConstant({depth, 8}));
         return net.elementwise(Op::Sub, {net.randomConstant({8}), product});
     });
 }

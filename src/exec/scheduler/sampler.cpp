@@ -69,11 +69,15 @@ void Sampler::sample(const Frame& frame, const DeviceTensor& slot)
         isServing_ = true;
         const std::vector<Request*> requests = std::exchange(waiting_, {});
         lock.unlock();
-        serve(requests);
+        const std::optional<Error> failure = failureOf([&] { serve(requests); });
         lock.lock();
         isServing_ = false;
         for (Request* request : requests)
+        {
             request->isServed = true;
+            if (failure)
+                request->failure = failure;
+        }
         turnHasEnded_.notify_all();
     }
     if (own.failure)
@@ -112,14 +116,14 @@ void Sampler::serve(std::vector<Request*> requests)
         const Signature& signature = (*first)->signature;
         end = std::partition(first, requests.end(),
                              [&](const Request* request) { return request->signature == signature; });
-        std::vector<const Bindings*> sets;
-        std::for_each(first, end, [&](const Request* request) { sets.push_back(&request->bindings); });
-        const std::optional<Error> failure = failureOf([&] { planFor(signature).enqueue(commands, sets); });
+        const std::optional<Error> failure = failureOf([&] {
+            std::vector<const Bindings*> sets;
+            std::for_each(first, end, [&](const Request* request) { sets.push_back(&request->bindings); });
+            planFor(signature).enqueue(commands, sets);
+        });
         std::for_each(first, end, [&](Request* request) { request->failure = failure; });
     }
-    if (const std::optional<Error> failure = failureOf([&] { finish(queue()); }))
-        for (Request* request : requests)
-            request->failure = failure;
+    finish(queue());
 }
 
 } // namespace xmclrt::exec
