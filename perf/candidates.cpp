@@ -34,7 +34,10 @@ public:
         const ir::Graph graph = exec::lower(model, signature, {}, {}).graph;
         for (const ir::Value output : graph.outputs)
             bindings_.outputs.push_back(randomTensor(graph[output].type));
-        schedule_ = passes::makeSchedule(graph, target_);
+        // The steps of a band cannot be timed apart.
+        ir::Target withoutBands = target_;
+        withoutBands.pinsSizes = !target_.device.isCpu;
+        schedule_ = passes::makeSchedule(graph, withoutBands);
         for (const ir::Step& step : schedule_.steps)
             candidates_.push_back(kernels::candidatesFor({step, schedule_.storages, target_}));
         fmt::print(stderr, "device: {}\n", context_->device().name);

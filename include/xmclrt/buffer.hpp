@@ -3,6 +3,7 @@
 #include "xmclrt/context.hpp"
 #include "xmclrt/tensor.hpp"
 
+#include <functional>
 #include <mutex>
 
 namespace xmclrt {
@@ -18,6 +19,8 @@ public:
     static Buffer copyOf(const Context& context, const void* data, std::size_t bytes);
     /// A few zeros for the runtime's own use, which no budget counts.
     static Buffer forBookkeeping(const Context& context, std::size_t bytes);
+    /// `fill` is given zeros to write the contents over.
+    static Buffer filled(const Context& context, std::size_t bytes, const std::function<void(std::byte*)>& fill);
     /// Lets kernels read `data` where it lies. It must stay unchanged until they finish.
     static Buffer over(const Context& context, const void* data, std::size_t bytes);
     /// The caller's SVM block, from its start. It must outlive the work that uses it.

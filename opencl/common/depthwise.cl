@@ -5,17 +5,22 @@
 // The input pixels that a strip reads from one line.
 #define SPAN ((STRIP - 1) * STEP_X + (TAPS_X - 1) * DILATION_X + 1)
 
-INLINE Vector input_of(PARAMETERS, Window first, int tap_y, int x, int channel, int lanes, bool near_edge)
+INLINE Vector input_of(PARAMETERS, Window first, int tap_y, int x, int channel, int lanes)
 {
     // With only the fetch under the condition, a GPU can have all of them under way at once.
     WIDE(INPUT_ELEMENT) bits = 0;
-    if (!near_edge || (is_inside_y(first, tap_y) & (uint)(first.x + x) < INPUT_LENGTH_X))
+#if IS_CPU
+    // Only the ends of a strip can reach out of the line.
+    if ((x >= PAD_X || first.x + x >= 0) && (x < SPAN - OVERHANG || first.x + x < INPUT_LENGTH_X))
+#else
+    if (is_inside_y(first, tap_y) & (uint)(first.x + x) < INPUT_LENGTH_X)
+#endif
         bits = fetch_input(first.offset + tap_offset(tap_y, 0) + x * INPUT_STRIDE_X + channel * INPUT_COLUMN_STRIDE,
                            lanes);
     return decode_input(bits);
 }
 
-INLINE void add_taps(PARAMETERS, Vector* sums, Window first, int channel, int lanes, bool near_edge)
+INLINE void add_taps(PARAMETERS, Vector* sums, Window first, int channel, int lanes)
 {
 #if TAPS <= (IS_CPU ? 9 : 25)
 #pragma unroll
@@ -29,11 +34,11 @@ INLINE void add_taps(PARAMETERS, Vector* sums, Window first, int channel, int la
 #if SPAN <= 32
         Vector line[SPAN];
         UNROLLED(x, SPAN)
-            line[x] = input_of(ARGUMENTS, first, tap_y, x, channel, lanes, near_edge);
+            line[x] = input_of(ARGUMENTS, first, tap_y, x, channel, lanes);
 #define input_in_line(x) line[x]
 #pragma unroll
 #else
-#define input_in_line(x) input_of(ARGUMENTS, first, tap_y, x, channel, lanes, near_edge)
+#define input_in_line(x) input_of(ARGUMENTS, first, tap_y, x, channel, lanes)
 #endif
         for (int tap_x = 0; tap_x < TAPS_X; ++tap_x)
         {
@@ -56,11 +61,7 @@ INLINE void process(PARAMETERS, int strip, int channel, int lanes)
     UNROLLED(pixel, STRIP)
         sums[pixel] = 0;
 
-    // On a GPU, neighbours that took different paths would each wait for both.
-    if (IS_CPU && first.x >= 0 && first.x + SPAN <= INPUT_LENGTH_X)
-        add_taps(ARGUMENTS, sums, first, channel, lanes, false);
-    else
-        add_taps(ARGUMENTS, sums, first, channel, lanes, true);
+    add_taps(ARGUMENTS, sums, first, channel, lanes);
 
 #define exists(pixel) (OUTPUT_WIDTH % STRIP == 0 || x + (pixel) < OUTPUT_WIDTH)
     Operands operands[STRIP];

@@ -16,15 +16,18 @@ INLINE Vector load_from_row(PARAMETERS, int row, int column)
     return load_input(input_at(row, column), LANES_BEFORE(COLUMNS, column));
 }
 
-// The sum or the maximum of all lanes of all members.
+// The sum or the maximum of all lanes of all members. A maximum need not keep a NaN.
 INLINE Scalar total_of_row(PARAMETERS, Vector values, bool is_sum)
 {
-#define SUM_OR_LARGER(a, b) (is_sum ? SUM(a, b) : LARGER(a, b))
+#define SUM_OR_LARGER(a, b) (is_sum ? SUM(a, b) : (a) > (b) ? (a) : (b))
     Scalar parts[LANES];
     STORE_LANES(values, parts);
+#pragma unroll
+    for (int distance = LANES / 2; distance > 0; distance /= 2)
+        UNROLLED(lane, LANES / 2)
+            if (lane < distance)
+                parts[lane] = SUM_OR_LARGER(parts[lane], parts[lane + distance]);
     Scalar total = parts[0];
-    UNROLLED(lane, LANES - 1)
-        total = SUM_OR_LARGER(total, parts[lane + 1]);
     COMBINE_IN_TEAM(Scalar, total, SUM_OR_LARGER)
     return total;
 }

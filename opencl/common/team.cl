@@ -1,11 +1,11 @@
 // TEAM_SIZE neighbouring work-items that share one item.
 
-#define TEAM_MEMBER ((int)get_local_id(0) % TEAM_SIZE)
-
 // Gives every member, in `value`, the combination of all members' values, always in the same order.
 #if TEAM_SIZE == 1
+#define TEAM_MEMBER 0
 #define COMBINE_IN_TEAM(Type, value, combine)
 #else
+#define TEAM_MEMBER ((int)get_local_id(0) % TEAM_SIZE)
 #define COMBINE_IN_TEAM(Type, value, combine)                                                                          \
     {                                                                                                                  \
         __local Type* own = (__local Type*)scratch + get_local_id(0);                                                  \

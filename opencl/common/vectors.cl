@@ -26,6 +26,13 @@
 #define LANES_BEFORE(end, column)                                                                                      \
     ((end) % LANES == 0 || ((end) > LANES && (column) + LANES <= (end)) ? LANES : (end) % LANES)
 
+// With offsets as wide as its pointers, a CPU's compiler can fold constants into addresses.
+#if IS_CPU
+typedef long Offset;
+#else
+typedef int Offset;
+#endif
+
 typedef SCALAR Scalar;
 typedef WIDE(SCALAR) Vector;
 

@@ -5,7 +5,7 @@
 // A window's first tap, which may lie in the padding.
 typedef struct
 {
-    int offset;
+    Offset offset;
     int y;
     int x;
 } Window;

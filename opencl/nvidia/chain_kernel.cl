@@ -3,8 +3,8 @@
 //   AWAITED_BY_DRAWN  how many tiles the round before has
 //   RUN_STEP          calls its part
 
-__kernel __attribute__((reqd_work_group_size(CHAIN_GROUP_SIZE, 1, 1))) void
-run(CHAIN_PARAMETERS, __global const uchar* tables, __global Round* rounds)
+__kernel __attribute__((reqd_work_group_size(CHAIN_GROUP_SIZE, 1, 1))) void run(CHAIN_PARAMETERS,
+                                                                                __global Round* rounds)
 {
     __local uint4 local_memory[CHAIN_SCRATCH_BYTES / 16] __attribute__((aligned(128)));
     __local uchar* scratch = (__local uchar*)local_memory;

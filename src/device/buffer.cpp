@@ -7,6 +7,8 @@
 #include "ir/fail.hpp"
 #include "xmclrt/memory_view.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -39,6 +41,30 @@ cl_mem create(const Context& context, std::size_t bytes, cl_mem_flags flags, con
     return memory;
 }
 
+constexpr std::size_t largePageBytes = 2 << 20;
+
+/// A CPU walks through weights and images a tenth faster if they lie in large pages, which its driver does not ask for.
+bool suitsLargePages(const Context& context, std::size_t bytes)
+{
+    return context.device().type == DeviceType::Cpu && bytes >= largePageBytes;
+}
+
+/// `fill` is given zeros.
+cl_mem createInLargePages(const Context& context, std::size_t bytes, const std::function<void(std::byte*)>& fill)
+{
+    std::size_t mapped = bytes + largePageBytes;
+    void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        fail(ErrorCode::OutOfMemory, "{} bytes of host memory are not to be had", bytes);
+    const std::shared_ptr<void> pages(start, [mapped](void* first) { munmap(first, mapped); });
+    std::align(largePageBytes, bytes, start, mapped);
+    madvise(start, bytes, MADV_HUGEPAGE);
+    fill(static_cast<std::byte*>(start));
+    cl_mem memory = create(context, bytes, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, start);
+    callWhenDeleted(memory, [pages] {});
+    return memory;
+}
+
 std::shared_ptr<void> allocateShared(const Context& context, std::size_t bytes, Sharing sharing)
 {
     if (sharing == Sharing::FineGrainSystem)
@@ -64,7 +90,21 @@ Buffer::Buffer(cl_mem memory, std::size_t bytes, std::shared_ptr<const void> own
 Buffer::Buffer(const Context& context, std::size_t bytes)
 {
     const std::shared_ptr<void> reservation = reserve(context, bytes);
-    *this = {create(context, bytes, CL_MEM_READ_WRITE, nullptr), bytes, reservation};
+    *this = {suitsLargePages(context, bytes) ? createInLargePages(context, bytes, [](std::byte*) {})
+                                             : create(context, bytes, CL_MEM_READ_WRITE, nullptr),
+             bytes, reservation};
+}
+
+Buffer Buffer::filled(const Context& context, std::size_t bytes, const std::function<void(std::byte*)>& fill)
+{
+    if (suitsLargePages(context, bytes))
+    {
+        const std::shared_ptr<void> reservation = reserve(context, bytes);
+        return {createInLargePages(context, bytes, fill), bytes, reservation};
+    }
+    std::vector<std::byte> contents(bytes);
+    fill(contents.data());
+    return copyOf(context, contents.data(), bytes);
 }
 
 Buffer Buffer::copyOf(const Context& context, const void* data, std::size_t bytes)

@@ -1,5 +1,7 @@
 #include "exec/chains.hpp"
 
+#include "kernels/chain_arguments.hpp"
+#include "kernels/cpu/chain.hpp"
 #include "kernels/nvidia/chain.hpp"
 
 namespace xmclrt::exec {
@@ -13,47 +15,107 @@ void addToRound(LaunchProfile& round, const LaunchProfile& step)
     round.bytes += step.bytes;
 }
 
+/// Finds the runs of steps that can share a launch, and joins them.
+struct Chainer
+{
+    const Blueprint& blueprint;
+    const ir::Schedule& schedule;
+    const ir::DeviceTraits& device;
+
+    const kernels::Launch& launchOf(std::size_t step) const { return blueprint.steps[step].launch; }
+
+    /// On a CPU, the steps of a round are a band, which must not be cut.
+    bool continuesBand(std::size_t step) const
+    {
+        return device.isCpu && step < schedule.steps.size() && schedule.steps[step].joinsRound;
+    }
+
+    std::size_t endOfChain(std::size_t first) const
+    {
+        kernels::ChainRoom room(device);
+        for (std::size_t end = first;; ++end)
+        {
+            if (end == schedule.steps.size())
+                return end;
+            const bool suits = device.isCpu ? launchOf(end).cpuRows > 0 && (device.hasCpuChains || end == first)
+                                            : kernels::suitsChain(launchOf(end), device);
+            const bool fits = (suits || continuesBand(end)) && room.takes(launchOf(end), blueprint.storages);
+            if (!(suits && fits) && !continuesBand(end) && !(end == first && continuesBand(end + 1)))
+                return end;
+        }
+    }
+
+    kernels::Launch forGpu(std::size_t first, std::size_t end) const
+    {
+        std::vector<kernels::Link> links;
+        for (std::size_t step = first; step < end; ++step)
+            links.push_back({launchOf(step), schedule.steps[step].joinsRound && step > first});
+        return kernels::chainOf(links, blueprint.storages, blueprint.arena.slots, device);
+    }
+
+    kernels::Launch forCpu(std::size_t first, std::size_t end) const
+    {
+        kernels::CpuChain chain(schedule, blueprint.arena.slots, device.computeUnits);
+        for (std::size_t step = first; step < end;)
+        {
+            const auto band = schedule.bands.find(step);
+            if (band == schedule.bands.end())
+            {
+                chain.addStep(launchOf(step++));
+                continue;
+            }
+            std::vector<const kernels::Launch*> launches;
+            while (step < band->second.endStep)
+                launches.push_back(&launchOf(step++));
+            chain.addBand(band->second, launches);
+        }
+        return chain.finish();
+    }
+
+    CompiledStep join(std::size_t first, std::size_t end) const
+    {
+        std::vector<LaunchProfile> rounds;
+        for (std::size_t step = first; step < end; ++step)
+            if (schedule.steps[step].joinsRound && step > first)
+                addToRound(rounds.back(), blueprint.steps[step].description);
+            else
+                rounds.push_back(blueprint.steps[step].description);
+        kernels::Launch launch = device.isCpu ? forCpu(first, end) : forGpu(first, end);
+        if (rounds.size() == 1)
+            return {std::move(launch), rounds[0]};
+        return {std::move(launch), {}, std::move(rounds)};
+    }
+};
+
 } // namespace
 
 Blueprint withChains(Blueprint blueprint, const ir::Schedule& schedule, const ir::Target& target)
 {
     if (!target.chainsSteps())
         return blueprint;
-    const std::vector<CompiledStep> steps = std::move(blueprint.steps);
-    blueprint.steps.clear();
-    for (std::size_t first = 0, end = 0; first < steps.size(); first = std::max(end, first + 1))
+    const Chainer chainer{blueprint, schedule, target.device};
+    std::vector<CompiledStep> joined;
+    for (std::size_t first = 0, end = 0; first < blueprint.steps.size(); first = std::max(end, first + 1))
     {
-        std::vector<kernels::Link> links;
-        std::vector<LaunchProfile> rounds;
-        kernels::ChainRoom room;
-        for (end = first; end < steps.size() && kernels::suitsChain(steps[end].launch, target.device); ++end)
-        {
-            if (!room.takes(steps[end].launch, blueprint.storages))
-                break;
-            links.push_back({steps[end].launch, schedule.steps[end].joinsRound && end > first});
-            if (links.back().joinsRound)
-                addToRound(rounds.back(), steps[end].description);
-            else
-                rounds.push_back(steps[end].description);
-        }
-        if (links.size() < 2)
-            blueprint.steps.push_back(steps[first]);
-        else
-            blueprint.steps.push_back(
-                {kernels::chainOf(links, blueprint.storages, blueprint.arena.slots, target.device),
-                 {},
-                 std::move(rounds)});
+        end = chainer.endOfChain(first);
+        joined.push_back(end < first + 2 ? blueprint.steps[first] : chainer.join(first, end));
     }
+    blueprint.steps = std::move(joined);
     return blueprint;
 }
 
-std::vector<double> readRoundEnds(cl_command_queue queue, const Buffer& records)
+std::vector<double> readRoundEnds(cl_command_queue queue, const Buffer& records, std::size_t count,
+                                  double launchSeconds)
 {
-    std::vector<kernels::RoundRecord> rounds(records.bytes() / sizeof(kernels::RoundRecord));
-    readBuffer(queue, records.handle(), 0, records.bytes(), rounds.data());
+    std::vector<kernels::RoundRecord> rounds(1 + count);
+    readBuffer(queue, records.handle(), 0, rounds.size() * sizeof(kernels::RoundRecord), rounds.data());
     std::vector<double> ends;
     for (auto round = rounds.begin() + 1; round != rounds.end(); ++round)
-        ends.push_back(secondsBetween(rounds[0].nanosecondsAtEnd[0], round->nanosecondsAtEnd[0]));
+        ends.push_back(secondsBetween(rounds[0].clockAtEnd[0], round->clockAtEnd[0]));
+    // Cycles, read as nanoseconds, add up to more than the launch took.
+    const double scale = ends.back() > launchSeconds ? launchSeconds / ends.back() : 1;
+    for (double& end : ends)
+        end *= scale;
     return ends;
 }
 

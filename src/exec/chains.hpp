@@ -9,6 +9,7 @@ namespace xmclrt::exec {
 Blueprint withChains(Blueprint blueprint, const ir::Schedule& schedule, const ir::Target& target);
 
 /// When a chain's rounds ended in its last run, in seconds from its start.
-std::vector<double> readRoundEnds(cl_command_queue queue, const Buffer& records);
+std::vector<double> readRoundEnds(cl_command_queue queue, const Buffer& records, std::size_t count,
+                                  double launchSeconds);
 
 } // namespace xmclrt::exec

@@ -5,6 +5,7 @@
 #include "passes/schedule.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <set>
 
 namespace xmclrt::exec {
@@ -171,10 +172,12 @@ std::vector<LaunchProfile> Plan::profile(cl_command_queue queue, const Bindings&
         else
             rows.insert(rows.end(), bound.rounds.begin(), bound.rounds.end());
 
-    constexpr int runs = 15;
+    // A CPU's threads take some milliseconds to spread over its cores.
+    constexpr int fewestRuns = 15;
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(250);
     std::vector<std::vector<double>> gaps(rows.size());
     std::vector<std::vector<double>> durations(rows.size());
-    for (int run = 0; run < runs; ++run)
+    for (int run = 0; run < fewestRuns || std::chrono::steady_clock::now() < deadline; ++run)
     {
         Commands commands{queue, Commands::Timing::Each};
         enqueue(commands, bindings, workspace);
@@ -185,10 +188,12 @@ std::vector<LaunchProfile> Plan::profile(cl_command_queue queue, const Bindings&
             const cl_ulong start = nanosecondsAt(commands.events[i].get(), CL_PROFILING_COMMAND_START);
             double gap = i == 0 ? 0 : secondsBetween(lastEnd, start);
             lastEnd = nanosecondsAt(commands.events[i].get(), CL_PROFILING_COMMAND_END);
-            const std::vector<double> ends = kernels_[i].rounds.empty() ? std::vector{secondsBetween(start, lastEnd)}
-                                                                        : readRoundEnds(queue, kernels_[i].ownMemory);
+            const double seconds = secondsBetween(start, lastEnd);
+            const std::size_t rounds = kernels_[i].rounds.size();
+            const std::vector<double> ends =
+                rounds == 0 ? std::vector{seconds} : readRoundEnds(queue, kernels_[i].ownMemory, rounds, seconds);
             // What a chain takes beyond its rounds counts as a gap before them.
-            gap += std::max(secondsBetween(start, lastEnd) - ends.back(), 0.0);
+            gap += std::max(seconds - ends.back(), 0.0);
             for (std::size_t round = 0; round < ends.size(); ++round, ++row)
             {
                 gaps[row].push_back(round == 0 ? gap : 0);

@@ -5,7 +5,6 @@
 #include "passes/schedule.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace xmclrt::exec {
 namespace {
@@ -17,7 +16,7 @@ constexpr int64_t side = 32;
 constexpr int layers = 3;
 
 /// Each layer moves every row of its input one place to the left, and round.
-ir::Graph turningLayers(const TensorType& square)
+ir::Graph turningLayers(const TensorType& square, bool startsWithBytes)
 {
     std::vector<double> turn(side * side);
     for (int64_t column = 0; column < side; ++column)
@@ -25,6 +24,8 @@ ir::Graph turningLayers(const TensorType& square)
     Builder builder;
     const Value weights = builder.constant(HostTensor::fromReals(square, turn));
     Value result = builder.input({}, square);
+    if (startsWithBytes)
+        result = builder.cast(builder.cast(result, DType::U8), DType::F32);
     for (int layer = 0; layer < layers; ++layer)
         result = builder.matmul(result, weights);
     return std::move(builder).finish({result});
@@ -33,16 +34,16 @@ ir::Graph turningLayers(const TensorType& square)
 bool turnsRows(Context& context, const Target& target, const std::string& kernel)
 {
     const TensorType square{DType::F32, {side, side}};
-    const Schedule schedule = passes::makeSchedule(turningLayers(square), target);
+    const Schedule schedule = passes::makeSchedule(turningLayers(square, target.device.hasByteProducts), target);
     const Blueprint blueprint = withChains(Blueprint::of(schedule, target, kernel), schedule, target);
     const int64_t alignment = target.device.baseAlignment;
     TableStore tables(Buffer::forBookkeeping(context, alignedBytes(blueprint.tables(), alignment)));
     tables.placeInOwnMemory(blueprint.tables(), context, alignment);
     Plan plan(blueprint, context, tables);
 
-    // Halves hold these exactly.
+    // Bytes and halves hold these exactly.
     std::vector<float> numbers(side * side);
-    std::iota(numbers.begin(), numbers.end(), 0);
+    std::generate(numbers.begin(), numbers.end(), [count = 0]() mutable { return static_cast<float>(count++ % 251); });
     const Buffer input = Buffer::forBookkeeping(context, square.bytes());
     const Buffer output = Buffer::forBookkeeping(context, square.bytes());
     Commands commands{context.queue()};

@@ -60,10 +60,10 @@ MemoryNeeds Runner::memoryNeeds(const InputShapes& shapes) const
     const Stage stage = lower(*model_, signature, options_, {});
     ir::Target target = targetOf(claimedTraits(*context_), signature);
     MemoryNeeds needs = memoryNeedsOf(stage, signature, target);
-    if (target.device.hasTensorCores)
+    if (target.device.hasTensorCores || target.device.hasCpuChains)
     {
         // Only a probe, which would have to be compiled, can tell which of the two it will be.
-        target.device.hasTensorCores = false;
+        target.device.hasTensorCores = target.device.hasCpuChains = target.device.hasByteProducts = false;
         const MemoryNeeds portable = memoryNeedsOf(stage, signature, target);
         needs.weightBytes = std::max(needs.weightBytes, portable.weightBytes);
         needs.workspaceBytes = std::max(needs.workspaceBytes, portable.workspaceBytes);

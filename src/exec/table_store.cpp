@@ -59,7 +59,9 @@ void TableStore::placeInOwnMemory(const Tables& tables, const Context& context, 
     for (const kernels::Table& table : missing)
     {
         const auto part = std::make_shared<const Buffer>(memory_->part(usedBytes_, table.bytes));
-        writeBuffer(context.queue(), part->handle(), 0, table.bytes, table.make().data.get());
+        std::vector<std::byte> contents(table.bytes);
+        table.fill(contents.data());
+        writeBuffer(context.queue(), part->handle(), 0, table.bytes, contents.data());
         usedBytes_ += alignedBytes({table}, alignment);
         buffers_[{table.key, table.bytes}] = placed_[{table.key, table.bytes}] = part;
     }
@@ -76,7 +78,7 @@ std::shared_ptr<const Buffer> TableStore::bufferOf(const kernels::Table& table, 
     std::weak_ptr<const Buffer>& entry = buffers_[{table.key, table.bytes}];
     std::shared_ptr<const Buffer> buffer = entry.lock();
     if (!buffer)
-        entry = buffer = std::make_shared<Buffer>(Buffer::copyOf(context, table.make().data.get(), table.bytes));
+        entry = buffer = std::make_shared<Buffer>(Buffer::filled(context, table.bytes, table.fill));
     return buffer;
 }
 

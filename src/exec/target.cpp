@@ -33,6 +33,11 @@ ir::DeviceTraits claimedTraits(const Context& context)
     traits.vectorWidth =
         std::clamp(static_cast<int>(deviceInfo<cl_uint>(context, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)), 4, 16);
     traits.hasFp64 = device.hasFp64;
+#ifdef __x86_64__
+    traits.hasCpuChains = traits.isCpu && allowsVendorKernels();
+    // A probe of an instruction that the processor lacks would end the process.
+    traits.hasByteProducts = traits.hasCpuChains && traits.vectorWidth == 16 && __builtin_cpu_supports("avx512vnni");
+#endif
     const auto lists = [&](const char* extension) { return device.extensions.find(extension) != std::string::npos; };
     const bool isNvidia = lists("cl_nv_device_attribute_query");
     // NVIDIA's driver computes in halves without listing the extension.
@@ -51,6 +56,8 @@ ir::DeviceTraits traitsOf(Context& context, Precision precision)
 {
     ir::Target target = targetFor(claimedTraits(context), precision, true);
     ir::DeviceTraits& device = target.device;
+    device.hasByteProducts = device.hasByteProducts && passesProbe(context, target, "cpu/gemm");
+    device.hasCpuChains = device.hasByteProducts || (device.hasCpuChains && passesProbe(context, target, "cpu/gemm"));
     device.hasAcquireFence = device.hasAcquireFence && passesProbe(context, target, "nvidia/gemm/direct");
     device.hasTensorCores =
         device.hasAcquireFence || (device.hasTensorCores && passesProbe(context, target, "nvidia/gemm/direct"));

@@ -19,8 +19,11 @@ struct DeviceTraits
     bool hasFp64 = false;
     /// The rest are set only after a probe.
     bool hasHalfArithmetic = false;
-    /// NVIDIA's mma.sync, ldmatrix and cp.async, and chains of steps in one
-    /// launch.
+    /// An x86 CPU whose work-groups can wait for each other within a launch.
+    bool hasCpuChains = false;
+    /// x86's vpdpbusd, which adds four products of bytes to each lane.
+    bool hasByteProducts = false;
+    /// NVIDIA's mma.sync, ldmatrix and cp.async, and chains of steps in one launch.
     bool hasTensorCores = false;
     /// NVIDIA's fence.acquire, which lets a chain wait without emptying the first-level cache.
     bool hasAcquireFence = false;

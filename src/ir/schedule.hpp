@@ -23,7 +23,7 @@ struct Target
     bool fuses = true;
 
     /// Which steps share a launch depends on their sizes, so a new size would mean new programs.
-    bool chainsSteps() const { return device.hasTensorCores && pinsSizes && fuses; }
+    bool chainsSteps() const { return (device.hasTensorCores || device.isCpu) && pinsSizes && fuses; }
 };
 
 /// One flat array.
@@ -103,17 +103,55 @@ struct Step
     double shareOfRound = 1;
 };
 
+/// Steps that take turns on a few lines of an image, so that what passes between them stays in a CPU's cache. A storage
+/// that only they touch is a window: it has room for just the lines that each thread still needs.
+struct Band
+{
+    /// Computes these lines of a step's output, counted through the batch.
+    struct Lines
+    {
+        std::size_t step = 0;
+        int64_t first = 0;
+        int64_t end = 0;
+    };
+    /// Moves a window on. All are in bytes.
+    struct Slide
+    {
+        int storage = 0;
+        /// The lines that stay are copied within the storage.
+        int64_t from = 0;
+        int64_t to = 0;
+        int64_t kept = 0;
+        /// From now on, this is added to the offset of every operand in the storage.
+        int64_t shift = 0;
+    };
+    using Turns = std::vector<std::variant<Lines, Slide>>;
+
+    std::size_t firstStep = 0;
+    std::size_t endStep = 0;
+    /// One for each thread. None needs anything that another computes.
+    std::vector<Turns> shares;
+};
+
 struct Schedule
 {
     std::vector<Storage> storages;
     std::vector<Step> steps;
+    /// By their first steps.
+    std::map<std::size_t, Band> bands{};
 };
 
 /// All that a step reads, and last what it writes.
 std::vector<Operand> operandsOf(const Step& step);
 
+/// Whether a convolution or a matrix product takes uint8 and int8, and gives int32. Only scheduling makes one.
+bool multipliesBytes(const Step& step);
+
 /// Empty unless the step is a layer: a 1-D or 2-D convolution, or a matrix product, with constant weights.
 std::optional<int> channelAxisOfLayer(const Step& step, const std::vector<Storage>& storages);
+
+/// Whether a CPU computes the step with Winograd's minimal filtering.
+bool suitsWinograd(const Step& step, const std::vector<Storage>& storages, const Target& target);
 
 /// Whether every vector of `lanes` elements along an operand's contiguous axis starts on a multiple of its size.
 bool isAligned(const Operand& operand, const Storage& storage, int64_t lanes);

@@ -31,9 +31,10 @@ Candidates candidatesFor(const Job& job)
 {
     Candidates all;
     for (const auto select :
-         {selectDepthwise, selectTensorCoreGemm, selectTensorCoreAttention, selectCpuGemm, selectGpuGemm,
-          selectPortableConvolution, selectPortableMatMul, selectMap, selectGather, selectResample, selectReduce,
-          selectSoftmax, selectNormalize, selectSerial, selectRecurrence, selectOpaque, selectCustom})
+         {selectDepthwise, selectTensorCoreGemm, selectTensorCoreAttention, selectWinograd, selectCpuGemm,
+          selectCpuMatMul, selectGpuGemm, selectPortableConvolution, selectPortableMatMul, selectMap, selectGather,
+          selectResample, selectReduce, selectSoftmax, selectNormalize, selectSerial, selectRecurrence, selectOpaque,
+          selectCustom})
         for (Candidate& candidate : select(job))
             all.push_back(std::move(candidate));
     return all;

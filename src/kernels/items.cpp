@@ -13,14 +13,21 @@ Launch finishForCpu(KernelWriter& writer, std::vector<std::string> templates, co
 {
     // Enough work in a tile to hide the cost of handing it to a thread.
     constexpr int64_t readsPerTile = 2048;
-    const int64_t itemsPerTile = std::max<int64_t>(readsPerTile / std::max<int64_t>(items.cost, 1), 1);
     const int64_t vectorsPerRow = divideUp(items.columns, writer.lanes());
+    int64_t itemsPerTile = std::max<int64_t>(readsPerTile / std::max<int64_t>(items.cost, 1), 1);
+    // In a chain that costs little, and it is worth more that each thread stays with its own part of an image.
+    if (const Target& target = writer.target(); target.chainsSteps())
+        itemsPerTile =
+            std::min(itemsPerTile, std::max(items.rows / (4 * target.device.computeUnits), int64_t{1}) * vectorsPerRow);
     const int64_t tilesPerRow = divideUp(vectorsPerRow, itemsPerTile);
     const int64_t tileRows = std::max<int64_t>(itemsPerTile / vectorsPerRow, 1);
     writer.size("TILE_ROWS", tileRows);
     writer.size("TILES_PER_ROW", tilesPerRow);
+    writer.constant("HAS_SHORT_VECTOR",
+                    static_cast<int>(writer.target().pinsSizes && items.columns % writer.lanes() > 0 &&
+                                     items.columns > writer.lanes()));
     templates.emplace_back("cpu/each_item.cl");
-    return writer.finish(templates, {divideUp(items.rows, tileRows) * tilesPerRow, 1, 0});
+    return writer.finish(templates, {divideUp(items.rows, tileRows) * tilesPerRow, 1, 0, items.rows});
 }
 
 Launch finishForGpu(KernelWriter& writer, std::vector<std::string> templates, const Items& items)

@@ -31,6 +31,8 @@ std::string castExpression(const std::string& value, DType from, DType to)
 {
     if (to == DType::Bool)
         return fmt::format("WIDE(convert_uchar)({} != ({})0) & (uchar)1", value, computedType(from));
+    if (isSingleOrHalf(from) && (to == DType::I8 || to == DType::U8))
+        return fmt::format("saturate_to_{}({})", computedType(to), value);
     if (isFloat(from) && !isFloat(to))
         return fmt::format("JOIN(WIDE(convert_{}), _sat)({})", computedType(to), value);
     const std::string converted = fmt::format("WIDE(convert_{})({})", computedType(to), value);
@@ -149,7 +151,7 @@ std::string KernelWriter::offsetOf(const std::string& index, const Shape& shape,
         {
             const std::string divide = inner > 1 ? " / " + number(inner) : "";
             const std::string wrap = inner * length < total ? " % " + number(length) : "";
-            sum += fmt::format(" + (int)((uint)({}){}{}) * {}", index, divide, wrap, number(stride));
+            sum += fmt::format(" + (Offset)(int)((uint)({}){}{}) * {}", index, divide, wrap, number(stride));
         }
         inner *= length;
     }
@@ -344,11 +346,12 @@ Launch KernelWriter::finish(const std::vector<std::string>& templates, const Gri
     define("KERNEL_PARAMETERS", kernelParameters_);
     define("KERNEL_POINTERS", kernelPointers_);
 
-    std::string source = macros_ + sourceOf({"common/vectors.cl", "common/math.cl"});
+    std::string source = macros_ + sourceOf({"common/vectors.cl", "common/math.cl",
+                                             target().device.isCpu ? "cpu/math.cl" : "gpu/math.cl"});
     for (const std::string& type : storedTypes_)
         source += replaceAll(sourceOf({"common/access.cl"}), "Element", type);
     source += sourceOf({"common/store.cl"}) + sourceOf(templates);
-    return {std::move(source), std::move(arguments_), grid.tiles, grid.groupSize, grid.scratchBytes};
+    return {std::move(source), std::move(arguments_), grid.tiles, grid.groupSize, grid.scratchBytes, grid.cpuRows};
 }
 
 } // namespace xmclrt::kernels

@@ -29,6 +29,8 @@ struct Grid
     int64_t tiles = 1;
     int groupSize = 1;
     int64_t scratchBytes = 0;
+    /// As in Launch.
+    int64_t cpuRows = 0;
 };
 
 /// Writes what surrounds a template: its macros, a load for each operand, the store with the fused elementwise work,

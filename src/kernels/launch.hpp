@@ -13,7 +13,8 @@ struct Table
     /// Tables with one key have the same contents.
     uint64_t key = 0;
     std::size_t bytes = 0;
-    std::function<HostTensor()> make;
+    /// Writes the contents over zeros.
+    std::function<void(std::byte*)> fill;
 };
 
 Table tableOf(const HostTensor& tensor);
@@ -43,6 +44,8 @@ struct Launch
     int64_t groupCount = 1;
     int groupSize = 1;
     int64_t scratchBytes = 0;
+    /// For a CPU's template, which can join a chain: the number of rows that its compute_rows() counts.
+    int64_t cpuRows = 0;
     bool isWhole = false;
     /// The built program has instructions to uncover: see nvidia/hopper.cl.
     bool isForHopper = false;

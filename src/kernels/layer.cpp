@@ -7,6 +7,8 @@
 #include <xxhash.h>
 
 #include <array>
+#include <cstring>
+#include <utility>
 
 namespace xmclrt::kernels {
 namespace {
@@ -56,40 +58,53 @@ void defineAxis(KernelWriter& writer, const Layer::Axis& axis, const std::string
 }
 
 template <typename Element>
-HostTensor pack(const Layer& layer, const Packing& packing, int64_t elements)
+void pack(const Layer& layer, const Packing& packing, std::byte* destination)
 {
-    const std::vector<float> weights = layer.weights.toFloats();
+    using Source = std::conditional_t<std::is_same_v<Element, int8_t>, int8_t, float>;
+    const HostTensor weights =
+        layer.weights.type.dtype != DType::F16 ? layer.weights : vectorOf(DType::F32, layer.weights.toFloats());
     const Strides& strides = layer.weightAddressing.strides;
-    const int64_t panelElements = packing.depth(layer) * packing.panelFilters;
-    const int64_t paddedChannels = packing.paddedChannels(layer);
-    std::vector<Element> packed(elements);
-    for (int64_t filter = 0; filter < layer.groups * layer.filters; ++filter)
-    {
-        const int64_t inGroup = filter % layer.filters;
-        const int64_t inPanel = packing.placeInPanel(inGroup % packing.panelFilters);
-        Element* panel =
-            &packed[(filter / layer.filters * packing.panelsPerGroup(layer) + inGroup / packing.panelFilters) *
-                    panelElements];
-        for (int64_t tap = 0; tap < layer.taps(); ++tap)
+    // Where each of a filter's weights comes from, and where in its panel it goes.
+    std::vector<std::pair<int64_t, int64_t>> moves;
+    for (int64_t channel = 0; channel < layer.channels; ++channel)
+        for (int64_t tap = 0, width = layer.across.window.size; tap < layer.taps(); ++tap)
         {
-            const int64_t width = layer.across.window.size;
-            const float* source =
-                &weights[layer.weightAddressing.offset + filter / layer.filters * layer.weightGroupStride +
-                         inGroup * strides[0] + tap / width * strides[2] + tap % width * strides[3]];
-            // A tap's channels start a run, or else runs have one element.
-            Element* run = panel + tap * paddedChannels * packing.panelFilters + inPanel * packing.depthRun;
-            for (int64_t first = 0; first < layer.channels; first += packing.depthRun)
-                for (int64_t channel = first; channel < std::min(first + packing.depthRun, layer.channels); ++channel)
-                    run[first * packing.panelFilters + channel - first] = Element(source[channel * strides[1]]);
+            const int64_t depth =
+                packing.putsTapsLast ? channel * layer.taps() + tap : tap * packing.paddedChannels(layer) + channel;
+            const int64_t inRun = depth % packing.depthRun;
+            moves.emplace_back(channel * strides[1] + tap / width * strides[2] + tap % width * strides[3],
+                               (depth - inRun) * packing.panelFilters + inRun);
         }
+
+    // A few moves are made for all filters of a panel before the next, so that both sides stay in the cache.
+    constexpr std::size_t movesAtOnce = 64;
+    const int64_t panels = packing.panelsPerGroup(layer);
+    for (int64_t panel = 0; panel < layer.groups * panels; ++panel)
+    {
+        const int64_t firstFilter = panel % panels * packing.panelFilters;
+        for (std::size_t first = 0; first < moves.size(); first += movesAtOnce)
+            for (int64_t filter = 0; filter < std::min(packing.panelFilters, layer.filters - firstFilter); ++filter)
+            {
+                const int64_t source = layer.weightAddressing.offset + panel / panels * layer.weightGroupStride +
+                                       (firstFilter + filter) * strides[0];
+                const std::byte* from = weights.data.get() + source * sizeof(Source);
+                Element* to = reinterpret_cast<Element*>(destination) +
+                              panel * packing.depth(layer) * packing.panelFilters +
+                              packing.placeInPanel(filter) * packing.depthRun;
+                for (std::size_t move = first; move < std::min(first + movesAtOnce, moves.size()); ++move)
+                {
+                    Source weight = 0;
+                    std::memcpy(&weight, from + moves[move].first * sizeof weight, sizeof weight);
+                    to[moves[move].second] = Element(weight);
+                }
+            }
     }
-    return vectorOf(packing.dtype, std::move(packed));
 }
 
 uint64_t keyOf(const Layer& layer, const Packing& packing)
 {
     const Strides& strides = layer.weightAddressing.strides;
-    const std::array<int64_t, 17> recipe{layer.groups,
+    const std::array<int64_t, 19> recipe{layer.groups,
                                          layer.weightGroupStride,
                                          layer.filters,
                                          layer.channels,
@@ -105,7 +120,9 @@ uint64_t keyOf(const Layer& layer, const Packing& packing)
                                          packing.channelMultiple,
                                          packing.depthMultiple,
                                          static_cast<int64_t>(packing.dtype),
-                                         packing.depthRun};
+                                         packing.depthRun,
+                                         static_cast<int64_t>(packing.keepsFilterOrder),
+                                         static_cast<int64_t>(packing.putsTapsLast)};
     return XXH3_64bits_withSeed(recipe.data(), sizeof recipe, tableOf(layer.weights).key);
 }
 
@@ -113,7 +130,7 @@ uint64_t keyOf(const Layer& layer, const Packing& packing)
 
 int64_t Packing::placeInPanel(int64_t filter) const
 {
-    if (depthRun == 1)
+    if (depthRun == 1 || keepsFilterOrder)
         return filter;
     // Of each eight columns of a tensor core's product, a lane gets two. Those make up its own quarter of the panel.
     const int64_t quarter = panelFilters / 4;
@@ -154,6 +171,19 @@ std::pair<Strides, Strides> factorStrides(const Job& job)
     return {broadcastStrides(factors[0], leftShape), broadcastStrides(factors[1], rightShape)};
 }
 
+KernelWriter startProductKernel(const Job& job, const Matrix& matrix)
+{
+    auto [leftStrides, rightStrides] = factorStrides(job);
+    KernelWriter writer(job, matrix);
+    writer.size("MATRIX_ROWS", *(job.outputShape().end() - 2));
+    writer.size("DEPTH", job.step.inputs[0].type.shape.back());
+    writer.size("LEFT_DEPTH_STRIDE", std::exchange(leftStrides.back(), 0));
+    writer.size("RIGHT_DEPTH_STRIDE", std::exchange(rightStrides[rightStrides.size() - 2], 0));
+    writer.operand("left", job.step.inputs[0], leftStrides);
+    writer.operand("right", job.step.inputs[1], rightStrides);
+    return writer;
+}
+
 KernelWriter startLayerKernel(const Job& job, const Layer& layer, int lanes)
 {
     const bool groupsAreAligned =
@@ -182,10 +212,12 @@ void addPackedWeights(KernelWriter& writer, const Layer& layer, const Packing& p
     const int64_t elements = layer.groups * packing.panelsPerGroup(layer) * packing.depth(layer) * packing.panelFilters;
     if (elements > INT32_MAX)
         fail(ErrorCode::Unsupported, "a layer's weights are over the limit of {} elements", INT32_MAX);
-    const auto make = [=] {
-        return (packing.dtype == DType::F16 ? pack<Half> : pack<float>)(layer, packing, elements);
+    const auto fill = [=](std::byte* destination) {
+        (packing.dtype == DType::I8    ? pack<int8_t>
+         : packing.dtype == DType::F16 ? pack<Half>
+                                       : pack<float>)(layer, packing, destination);
     };
-    writer.table("weights", packing.dtype, {keyOf(layer, packing), elements * byteSize(packing.dtype), make});
+    writer.table("weights", packing.dtype, {keyOf(layer, packing), elements * byteSize(packing.dtype), fill});
     writer.constant("PANEL_FILTERS", packing.panelFilters);
     writer.constant("PANELS_PER_GROUP", packing.panelsPerGroup(layer));
     writer.constant("PANEL_DEPTH", packing.depth(layer));

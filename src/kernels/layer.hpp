@@ -51,6 +51,9 @@ std::optional<Layer> layerOf(const Job& job);
 /// The strides of a matrix product's two operands, with their leading axes broadcast to the output's.
 std::pair<Strides, Strides> factorStrides(const Job& job);
 
+/// Starts a matrix product's kernel with the operands `left` and `right`, their depth strides, MATRIX_ROWS and DEPTH.
+KernelWriter startProductKernel(const Job& job, const Matrix& matrix);
+
 /// Starts a kernel with the macros that common/window.cl needs.
 KernelWriter startLayerKernel(const Job& job, const Layer& layer, int lanes);
 
@@ -62,8 +65,12 @@ struct Packing
     int64_t channelMultiple = 1;
     int64_t depthMultiple = 1;
     DType dtype = DType::F32;
-    /// Above 1, for tensor cores, each filter has this many weights in a row. It divides `channelMultiple`.
+    /// Each filter has this many weights in a row. It divides `channelMultiple`.
     int64_t depthRun = 1;
+    /// Otherwise filters with such runs come in the order that tensor cores want.
+    bool keepsFilterOrder = false;
+    /// Depth counts through the channels and then the taps instead.
+    bool putsTapsLast = false;
 
     int64_t placeInPanel(int64_t filter) const;
     int64_t paddedChannels(const Layer& layer) const { return ir::roundUp(layer.channels, channelMultiple); }

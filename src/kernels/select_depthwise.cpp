@@ -1,3 +1,4 @@
+#include "kernels/cpu/registers.hpp"
 #include "kernels/items.hpp"
 #include "kernels/layer.hpp"
 #include "kernels/selectors.hpp"
@@ -22,6 +23,13 @@ Launch describe(const Job& job, const Layer& layer, int lanes, int64_t strip)
     const int64_t width = job.outputShape().back();
     writer.constant("STRIP", strip);
     writer.size("OUTPUT_WIDTH", width);
+    if (job.target.device.isCpu)
+    {
+        // How far the last strip reads past the end of a line.
+        const WindowAxis& across = layer.across.window;
+        const int64_t end = (roundUp(width, strip) - 1) * across.stride + across.span() - across.padBefore;
+        writer.define("OVERHANG", job.target.pinsSizes ? fmt::format("({})", end - layer.across.length) : "SPAN");
+    }
     const int64_t strips = layer.pixels / width * divideUp(width, strip);
     return finishForItems(writer, {"common/window.cl", "common/depthwise.cl"},
                           {strips, writer.columns(), strip * layer.taps()});
@@ -39,7 +47,13 @@ std::vector<Item> itemsByPreference(const Job& job, const Layer& layer)
     const DeviceTraits& device = job.target.device;
     const int lanes = lanesFor(job.target, layer.groups);
     if (device.isCpu)
-        return {{std::min<int64_t>(4, job.target.pinsSizes ? job.outputShape().back() : 4), lanes}};
+    {
+        // The sums and one line of the input must fit the registers.
+        const WindowAxis& across = layer.across.window;
+        const int64_t most =
+            std::clamp<int64_t>((registersOf(device) - 2 - across.span()) / (1 + across.stride), 4, 11);
+        return {{job.target.pinsSizes ? rowsInBlock(job.outputShape().back(), most) : 4, lanes}};
+    }
     const int narrow = std::min(lanes, 4);
     const int64_t elements = job.target.pinsSizes ? job.step.output.type.elements() / device.computeUnits : 0;
     const Item wide =

@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 namespace xmclrt::kernels {
 namespace {
 
@@ -42,20 +40,10 @@ Launch describeConvolution(const Job& job)
 
 Launch describeMatMul(const Job& job, const Matrix& matrix, int64_t strip)
 {
-    const Operand& left = job.step.inputs[0];
-    const Operand& right = job.step.inputs[1];
-    const int64_t depth = left.type.shape.back();
-    auto [leftStrides, rightStrides] = factorStrides(job);
-
-    KernelWriter writer(job, matrix);
-    const int64_t matrixRows = *(job.outputShape().end() - 2);
+    KernelWriter writer = startProductKernel(job, matrix);
     writer.constant("STRIP", strip);
-    writer.size("MATRIX_ROWS", matrixRows);
-    writer.size("DEPTH", depth);
-    writer.size("LEFT_DEPTH_STRIDE", std::exchange(leftStrides.back(), 0));
-    writer.size("RIGHT_DEPTH_STRIDE", std::exchange(rightStrides[rightStrides.size() - 2], 0));
-    writer.operand("left", left, leftStrides);
-    writer.operand("right", right, rightStrides);
+    const int64_t depth = job.step.inputs[0].type.shape.back();
+    const int64_t matrixRows = *(job.outputShape().end() - 2);
     const int64_t strips = writer.rows() / matrixRows * divideUp(matrixRows, strip);
     return finishForItems(writer, {"common/matmul.cl"}, {strips, writer.columns(), depth * strip});
 }

@@ -20,13 +20,26 @@ std::optional<int> transposedAxisOf(const Job& job, int outputAxis)
     return std::nullopt;
 }
 
+/// A CPU would rather store a long vector one lane at a time than walk through very short rows, as in a shuffle.
+Matrix withLongColumns(const Job& job, Matrix matrix)
+{
+    std::vector<int>& order = matrix.order;
+    const Shape& shape = job.outputShape();
+    if (order.size() < 2 || shape[order.back()] > 4 || shape[*(order.end() - 2)] < 16)
+        return matrix;
+    std::iter_swap(order.end() - 2, order.end() - 1);
+    return {order, job.target.device.vectorWidth, false, false};
+}
+
 /// To transpose on a GPU, vectors run along one side's contiguous axis, and neighbouring work-items along the other's.
 /// The caller's tensors are not aligned, and so would gain nothing from vectors.
 Matrix matrixOfMap(const Job& job)
 {
     Matrix matrix = matrixInMemoryOrder(job);
+    if (job.target.device.isCpu)
+        return withLongColumns(job, matrix);
     const int written = matrix.columnAxis();
-    const std::optional<int> read = job.target.device.isCpu ? std::nullopt : transposedAxisOf(job, written);
+    const std::optional<int> read = transposedAxisOf(job, written);
     if (!read || *read == written)
         return matrix;
     std::vector<int>& order = matrix.order;

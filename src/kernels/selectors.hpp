@@ -8,6 +8,8 @@ namespace xmclrt::kernels {
 Candidates selectDepthwise(const Job& job);
 Candidates selectTensorCoreGemm(const Job& job);
 Candidates selectTensorCoreAttention(const Job& job);
+Candidates selectWinograd(const Job& job);
+Candidates selectCpuMatMul(const Job& job);
 Candidates selectCpuGemm(const Job& job);
 Candidates selectGpuGemm(const Job& job);
 Candidates selectPortableConvolution(const Job& job);

@@ -53,7 +53,8 @@ std::string literal(double value, DType dtype)
 std::string combination(ir::Reduce::Kind kind, DType dtype)
 {
     const ir::OpInfo& info = ir::infoOf(ir::combiningOp(kind));
-    return fmt::format(fmt::runtime(isFloat(dtype) ? info.floatExpression : info.integerExpression), "(a)", "(b)");
+    return fmt::format(fmt::runtime(isFloat(dtype) ? info.floatExpression : info.integerExpression), "(a)", "(b)", "",
+                       computedType(dtype));
 }
 
 std::string toUpper(std::string name)

@@ -11,6 +11,21 @@ using namespace ir;
 /// Each node may bring operands, and a device need accept only 1,024 bytes of kernel arguments.
 constexpr std::size_t maxNodesInLaunch = 16;
 
+/// A node with one operand, or whose others are single numbers, brings none.
+bool mayBringOperands(const Graph& graph, const Node& node)
+{
+    return std::any_of(node.inputs.begin() + 1, node.inputs.end(),
+                       [&](Value input) { return !graph[input].is<Constant>() || graph[input].type.elements() > 1; });
+}
+
+bool hasRoom(const Graph& graph, const std::vector<Value>& members)
+{
+    const auto bringing = std::count_if(members.begin(), members.end(), [&](Value member) {
+        return graph[member].is<Elementwise>() && mayBringOperands(graph, graph[member]);
+    });
+    return static_cast<std::size_t>(bringing) + 1 < maxNodesInLaunch && members.size() < 4 * maxNodesInLaunch;
+}
+
 /// A kernel that reads its own output back can take no further work.
 bool takesFusedWork(const Node& node)
 {
@@ -74,7 +89,7 @@ std::vector<std::vector<Value>> fuse(const Graph& graph, bool isEnabled)
         };
         const bool joins = launch >= 0 && std::all_of(readers.begin(), readers.end(), readsInLaunch) &&
                            node.type.shape == graph[launch].type.shape && takesFusedWork(node) &&
-                           (isHeavy ? !hasHeavyNode[launch] : members[launch].size() + 1 < maxNodesInLaunch);
+                           (isHeavy ? !hasHeavyNode[launch] : hasRoom(graph, members[launch]));
 
         const Value stored = joins ? launch : value;
         storedBy[value] = stored;

@@ -36,7 +36,8 @@ std::optional<LayoutNeeds> layoutNeedsOf(const Graph& graph, const Node& node, c
     const auto* convolution = node.as<Convolution>();
     const bool isDenseLayer = node.is<MatMul>() && graph[node.inputs[1]].type.rank() == 2;
     const bool isLayer = isDenseLayer || (convolution != nullptr && convolution->window.size() <= 2);
-    if (!isLayer || !graph[node.inputs[1]].is<Constant>() || !isSingleOrHalf(node.type.dtype))
+    const bool takesBytes = isLayer && graph[node.inputs[0]].type.dtype != node.type.dtype;
+    if (!isLayer || !graph[node.inputs[1]].is<Constant>() || !(isSingleOrHalf(node.type.dtype) || takesBytes))
         return std::nullopt;
 
     const Shape& input = graph[node.inputs[0]].type.shape;
@@ -48,7 +49,7 @@ std::optional<LayoutNeeds> layoutNeedsOf(const Graph& graph, const Node& node, c
         needs.multiple = target.storesHalves && !isDenseLayer && canPairPixels(input, convolution->window.back())
                              ? halvesPerFetch / 2
                              : perFetch;
-    else if (groups == 1)
+    else if (groups == 1 && !takesBytes)
         needs.maxStride = input[needs.innerAxis] <= 4 ? INT64_MAX : 2;
     return needs;
 }

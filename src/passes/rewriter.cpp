@@ -1,5 +1,7 @@
 #include "passes/rewriter.hpp"
 
+#include "passes/fuse.hpp"
+
 namespace xmclrt::passes {
 
 ir::Graph Rewriter::rewrite(const ir::Graph& graph, std::vector<Pattern> patterns)
@@ -34,6 +36,16 @@ ir::Value Rewriter::add(const ir::Node& node)
         if (const std::optional<ir::Value> replacement = pattern(*this, node))
             return *replacement;
     return builder_.add(node.primitive, node.inputs, node.type);
+}
+
+std::optional<double> takeNumber(const Rewriter& graph, ir::Value& value, ir::Op op)
+{
+    const ir::Node& node = graph[value];
+    const auto* number = isOp(node, op) ? graph[node.inputs[1]].as<ir::Constant>() : nullptr;
+    if (number == nullptr || number->tensor.type.elements() != 1 || graph[node.inputs[0]].type != node.type)
+        return std::nullopt;
+    value = node.inputs[0];
+    return number->tensor.toReals()[0];
 }
 
 } // namespace xmclrt::passes

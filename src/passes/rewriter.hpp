@@ -30,4 +30,7 @@ private:
     std::vector<std::size_t> uses_;
 };
 
+/// Moves on to the first operand, and gives the second, if the value applies this operation to one number.
+std::optional<double> takeNumber(const Rewriter& graph, ir::Value& value, ir::Op op);
+
 } // namespace xmclrt::passes

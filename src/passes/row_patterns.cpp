@@ -1,5 +1,6 @@
 #include "passes/row_patterns.hpp"
 
+#include "passes/byte_layers.hpp"
 #include "passes/fuse.hpp"
 #include "passes/rewriter.hpp"
 
@@ -212,6 +213,8 @@ Graph joinRowPatterns(const Graph& graph, const Target& target)
     std::vector<Rewriter::Pattern> patterns{joinNormalization};
     if (!target.device.isCpu && target.pinsSizes)
         patterns.push_back(reduceLinesFirst);
+    if (target.device.hasByteProducts)
+        patterns.push_back(multiplyBytes);
     if (target.device.hasTensorCores)
         patterns.push_back(joinAttention);
     return Rewriter::rewrite(graph, std::move(patterns));

@@ -1,6 +1,7 @@
 #include "passes/schedule.hpp"
 
 #include "ir/custom_kernel.hpp"
+#include "passes/bands.hpp"
 #include "passes/fuse.hpp"
 #include "passes/precision.hpp"
 #include "passes/preferred_layout.hpp"
@@ -300,7 +301,9 @@ Schedule makeSchedule(const Graph& graph, const Target& target)
     Schedule schedule = Scheduler(joinRowPatterns(graph, target), target).run();
     if (!target.device.isCpu && target.pinsSizes)
         splitDeepLayers(schedule, target);
-    if (target.chainsSteps())
+    if (target.chainsSteps() && target.device.isCpu)
+        formBands(schedule, target);
+    else if (target.chainsSteps())
         formRounds(schedule);
     return schedule;
 }

@@ -320,13 +320,26 @@ Replacement hoistAboveView(Rewriter& graph, const Node& node)
     return graph.builder().add(moved.primitive, {graph.add(hoisted)}, node.type);
 }
 
+/// A cast to an integer saturates, so a clamp to the whole range of a byte before it does nothing.
+Replacement dropClampBeforeCast(Rewriter& graph, const Node& node)
+{
+    const bool isSigned = node.type.dtype == DType::I8;
+    if (!isOp(node, Op::Cast) || !(isSigned || node.type.dtype == DType::U8))
+        return std::nullopt;
+    Value value = node.inputs[0];
+    if (!isFloat(graph[value].type.dtype) || takeNumber(graph, value, Op::Min) != (isSigned ? INT8_MAX : UINT8_MAX) ||
+        takeNumber(graph, value, Op::Max) != (isSigned ? INT8_MIN : 0))
+        return std::nullopt;
+    return graph.builder().cast(value, node.type.dtype);
+}
+
 } // namespace
 
 Graph simplify(const Graph& graph)
 {
     return Rewriter::rewrite(graph, {foldScaleIntoWeights, mergeBiases, foldPadIntoWindow, poolOfAllBecomesReduce,
                                      separateMaximum, foldSpaceToDepthIntoWeights, volumeBecomesPlanes, rejoinSlices,
-                                     hoistAboveView});
+                                     hoistAboveView, dropClampBeforeCast});
 }
 
 } // namespace xmclrt::passes

@@ -158,8 +158,11 @@ std::vector<Target> targetsOf(Family family)
     DeviceTraits device = nativeTraits();
     if (family == Family::Native && device.isCpu)
     {
+        // The same on every machine, and no divisor of the usual sizes.
+        device.computeUnits = 3;
         DeviceTraits otherCpu = device;
         otherCpu.vectorWidth = device.vectorWidth == 16 ? 4 : 16;
+        otherCpu.hasByteProducts = false;
         return {{device, false, true}, {otherCpu, false, false}};
     }
     DeviceTraits older = device;
@@ -253,7 +256,7 @@ void KernelTest::expectCandidatesAgree(const std::string& kernel, const Build& b
     {
         const Schedule schedule = passes::makeSchedule(test.graph, target);
         const std::vector<exec::CompiledStep> chosen = exec::Blueprint::of(schedule, target).steps;
-        // A CPU's driver compiles slowly, so there the later targets try only the chosen candidate.
+        // A CPU's driver compiles slowly, so there the later targets try only the first that matches.
         const bool triesAll = &target == targets.data() || !nativeTraits().isCpu;
         int tried = 0;
         for (std::size_t step = 0; step < chosen.size(); ++step)
@@ -261,17 +264,41 @@ void KernelTest::expectCandidatesAgree(const std::string& kernel, const Build& b
             const kernels::Job job{schedule.steps[step], schedule.storages, target};
             for (const kernels::Candidate& candidate : kernels::candidatesFor(job))
             {
-                if (candidate.name.find(kernel) == std::string::npos ||
-                    !(triesAll || candidate.name == chosen[step].description.kernel))
+                if (candidate.name.find(kernel) == std::string::npos)
                     continue;
                 SCOPED_TRACE(candidate.name + ", " + describe(target));
                 std::vector<exec::CompiledStep> steps = chosen;
                 steps[step] = exec::compileStep(job, candidate);
                 EXPECT_LE(relativeError(run(test, schedule, target, steps), expected), errorBound(target));
                 ++tried;
+                if (!triesAll)
+                    break;
             }
         }
         EXPECT_GT(tried, 0) << "no step has a '" << kernel << "' kernel with " << describe(target);
+    }
+}
+
+void CpuKernelTest::SetUp()
+{
+    if (!nativeTraits().isCpu)
+        GTEST_SKIP() << "the device is not a CPU";
+}
+
+Target CpuKernelTest::pinnedTarget()
+{
+    return targetsOf(Family::Native)[0];
+}
+
+void CpuKernelTest::expectAgreementOn(const std::vector<Target>& targets, const Build& build,
+                                      const std::function<bool(const Schedule&)>& isAsMeant)
+{
+    const Case test = makeCase(build);
+    const std::vector<double> expected = runPortable(test, targets[0]);
+    for (const Target& target : targets)
+    {
+        EXPECT_TRUE(isAsMeant(passes::makeSchedule(test.graph, target)));
+        EXPECT_LE(relativeError(runChosen(test, target), expected), errorBound(target)) << describe(target);
     }
 }
 
@@ -311,6 +338,8 @@ double relativeError(const std::vector<double>& actual, const std::vector<double
 
 INSTANTIATE_TEST_SUITE_P(Kernels, KernelTest, testing::Values(Family::Native, Family::PortableGpu),
                          [](const auto& info) { return info.param == Family::Native ? "Native" : "PortableGpu"; });
+
+INSTANTIATE_TEST_SUITE_P(Kernels, CpuKernelTest, testing::Values(Family::Native), [](const auto&) { return "Native"; });
 
 TEST(Kernels, OnlyNvidiaGpusGetTensorCoreKernels)
 {

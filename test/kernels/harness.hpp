@@ -56,6 +56,17 @@ protected:
     static void expectOutput(const Build& build, const std::vector<double>& expected);
 };
 
+/// For what only a CPU runs.
+class CpuKernelTest : public KernelTest
+{
+protected:
+    void SetUp() override;
+    static ir::Target pinnedTarget();
+    /// Checks the kernels that would be chosen against the portable ones, and that the schedule is the one to test.
+    static void expectAgreementOn(const std::vector<ir::Target>& targets, const Build& build,
+                                  const std::function<bool(const ir::Schedule&)>& isAsMeant);
+};
+
 /// The output on the test device, with the kernels that would be chosen, simplified first or not.
 std::vector<double> evaluate(const Build& build, bool simplifies);
 
