@@ -1,6 +1,9 @@
 #include "bound_graph.hpp"
 
 #include "inputs.hpp"
+#include "preparation_notice.hpp"
+
+#include <utility>
 
 namespace xmcl_command {
 
@@ -63,6 +66,7 @@ OutputProvider BoundGraph::outputProvider()
 
 void BoundGraph::run()
 {
+    const auto notice = std::exchange(hasRun_, true) ? nullptr : std::make_unique<PreparationNotice>();
     graph_.enqueue(context_->queue(), inputs_, outputProvider());
     finish(context_->queue());
 }

@@ -31,6 +31,7 @@ private:
     std::vector<xmclrt::Buffer> buffers_;
     std::vector<xmclrt::Argument> inputs_;
     std::vector<xmclrt::DeviceTensor> outputs_;
+    bool hasRun_ = false;
 };
 
 } // namespace xmcl_command

@@ -18,7 +18,7 @@ Progress::~Progress()
 void Progress::beginSource()
 {
     if (!std::exchange(hasBegun_, true))
-        fmt::print(stderr, "Preparing the model. Its first run on a device compiles kernels.\n");
+        notice_.emplace();
 }
 
 void Progress::countFrame(OfSource& source, Clock::duration inModel)
@@ -27,6 +27,7 @@ void Progress::countFrame(OfSource& source, Clock::duration inModel)
     ++source.frames;
     if (++frames_ == 1)
     {
+        notice_.reset();
         endOfFirstFrame_ = lastReport_ = endOfLatestFrame_;
         fmt::print(stderr, "The first frame took {:.2f} s.\n", Seconds(inModel).count());
         return;
@@ -59,6 +60,7 @@ void Progress::warn(const std::string& message)
 
 void Progress::summarise(bool sourcesTookTurns)
 {
+    notice_.reset();
     clearLine();
     if (frames_ > 1)
         fmt::print(stderr, "{} frames at {:.1f} frames per second{}.\n", frames_,

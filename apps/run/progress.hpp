@@ -1,7 +1,10 @@
 #pragma once
 
+#include "../preparation_notice.hpp"
+
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace xmcl_command {
@@ -35,6 +38,7 @@ private:
     double framesPerSecond(Clock::duration time) const;
     void clearLine();
 
+    std::optional<PreparationNotice> notice_;
     bool hasBegun_ = false;
     int64_t frames_ = 0;
     bool lineIsOpen_ = false;
