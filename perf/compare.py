@@ -14,9 +14,8 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from cpu_peers import PUBLISHED_MODELS, compare_on_cpu  # noqa: E402
+from cpu_workloads import GROUPS, model_file  # noqa: E402
 from model_tools.command import CommandError, Xmcl  # noqa: E402
-from model_tools.networks import NETWORKS  # noqa: E402
 
 GPU_NETWORKS = ["resnet18", "resnet50", "mobilenet_v2", "efficientnet_b0", "vit_small_patch16_224", "yolov8n"]
 
@@ -31,9 +30,9 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     kinds = parser.add_subparsers(dest="kind", required=True)
 
-    cpu = kinds.add_parser("cpu", help="FP32, against ONNX Runtime and cv::dnn")
-    usual = ["resnet50", "resnet18", "mobilenet_v2", *PUBLISHED_MODELS]
-    cpu.add_argument("--networks", nargs="+", choices=[*NETWORKS, *PUBLISHED_MODELS], default=usual)
+    cpu = kinds.add_parser("cpu", help="FP32 and int8, against ONNX Runtime, OpenVINO and cv::dnn")
+    usual = [name for names in GROUPS.values() for name in names]
+    cpu.add_argument("--networks", nargs="+", default=usual, help=f"ONNX files, or some of {', '.join(usual)}")
     data = Path(os.environ.get("XMCL_TEST_DATA", ROOT.parent / "shared"))
     cpu.add_argument("--models", type=Path, default=data / "models", help="the folder of the published models")
 
@@ -48,9 +47,9 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if not arguments.xmcl.is_file():
         parser.error(f"{arguments.xmcl} is missing: run scripts/build.sh, or give --xmcl")
-    for name in arguments.networks:
-        if name in PUBLISHED_MODELS and not (arguments.models / f"{name}.onnx").is_file():
-            parser.error(f"{arguments.models} has no {name}.onnx: give --models, or leave it out with --networks")
+    for name in arguments.networks if arguments.kind == "cpu" else []:
+        if (file := model_file(name, arguments.models)) and not file.is_file():
+            parser.error(f"{file} is missing: give --models, or leave it out with --networks")
     return arguments
 
 
@@ -63,10 +62,12 @@ def find_device(command: Path, kind: str) -> dict[str, Any]:
 
 def measure(arguments: argparse.Namespace, device: dict[str, Any], scratch: Path) -> list[str]:
     xmcl = Xmcl(arguments.xmcl, device=str(device["index"]))
+    # Each comparison needs only its own peers.
     if arguments.kind == "cpu":
-        threads = device["compute_units"]
-        return compare_on_cpu(xmcl, threads, arguments.networks, arguments.models, scratch, arguments.rounds)
-    # Only this comparison needs PyTorch.
+        from cpu_peers import CpuComparison
+
+        comparison = CpuComparison(xmcl, device["compute_units"], arguments.models, scratch, arguments.rounds)
+        return comparison.print_tables(arguments.networks)
     from gpu_peers import compare_on_gpu
 
     return compare_on_gpu(xmcl, arguments.networks, arguments.batches, scratch, arguments.rounds)

@@ -1,12 +1,11 @@
 // Times 1080p frames through YOLOX-nano in FP16 to boxes on the host. `xmcl bench` times the network alone.
+#include "timing.hpp"
+
 #include <opencv2/imgproc.hpp>
 #include <opencv2/xmcl.hpp>
 
-#include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <deque>
-#include <fstream>
 #include <future>
 #include <iostream>
 #include <thread>
@@ -14,34 +13,10 @@
 namespace {
 
 using namespace cv;
-using Clock = std::chrono::steady_clock;
-using Milliseconds = std::chrono::duration<double, std::milli>;
+using namespace perf;
 
-const Size frameSize(1920, 1080);
 constexpr int kStreams = 32;
 constexpr std::size_t kFramesInFlight = 4;
-
-/// Sorted. Runs for about a second, after a warm-up.
-std::vector<double> timesOf(const std::function<void()>& step)
-{
-    step();
-    for (const auto start = Clock::now(); Clock::now() - start < std::chrono::milliseconds(500);)
-        step();
-    std::vector<double> times;
-    for (double total = 0; total < 1000 || times.size() < 20; total += times.back())
-    {
-        const auto start = Clock::now();
-        step();
-        times.push_back(Milliseconds(Clock::now() - start).count());
-    }
-    std::sort(times.begin(), times.end());
-    return times;
-}
-
-double percentile(const std::vector<double>& sorted, std::size_t percent)
-{
-    return sorted[sorted.size() * percent / 100];
-}
 
 /// Streams that each keep a few frames in a scheduler, for as long as this lives.
 class Flood
@@ -122,15 +97,6 @@ void reportPriority(const std::string& name, const Ptr<xmcl::Detector>& detector
     const Flood flood(*scheduler, scheduler->add(detector), frame);
     std::cout << format("%s, 99th percentile at high priority: %.3f ms alone, %.3f ms under %d streams\n", name.c_str(),
                         alone, latency(), kStreams);
-}
-
-/// The picture is raw BGR, so that this needs no decoder.
-Mat readFrame(const char* path)
-{
-    Mat frame(frameSize, CV_8UC3);
-    if (!std::ifstream(path, std::ios::binary).read(frame.ptr<char>(), static_cast<std::streamsize>(frame.total() * 3)))
-        throw std::runtime_error(format("%s does not hold 1920x1080 BGR pixels", path));
-    return frame;
 }
 
 UMat toNv12(const Mat& bgr)

@@ -18,6 +18,10 @@ class CommandError(RuntimeError):
         self.status = status
 
 
+def _shape_arguments(inputs: Mapping[str, np.ndarray]) -> list[str]:
+    return [f"--shape={name}={'x'.join(map(str, array.shape))}" for name, array in inputs.items()]
+
+
 @dataclass(frozen=True)
 class Xmcl:
     path: Path
@@ -50,10 +54,14 @@ class Xmcl:
 
     def median_ms(self, model: Path, inputs: Mapping[str, np.ndarray]) -> float:
         """Times the model on inputs of the same shapes as these."""
-        arguments = ["--json"]
-        for name, array in inputs.items():
-            arguments += ["--shape", f"{name}={'x'.join(map(str, array.shape))}"]
-        return json.loads(self._run_model("bench", model, arguments))["median_ms"]
+        return json.loads(self._run_model("bench", model, ["--json", *_shape_arguments(inputs)]))["median_ms"]
+
+    def operations(self, model: Path, inputs: Mapping[str, np.ndarray]) -> float:
+        """The arithmetic in one run, with each convolution counted as if it were computed directly."""
+        with tempfile.NamedTemporaryFile() as trace:
+            self._run_model("profile", model, ["--trace", trace.name, *_shape_arguments(inputs)])
+            launches = json.loads(Path(trace.name).read_text())["traceEvents"]
+        return sum(1e3 * launch["dur"] * launch["args"]["GFLOP/s"] for launch in launches)
 
     def _run_model(self, command: str, model: Path, arguments: list[str]) -> str:
         device = ["--device", self.device] if self.device else []

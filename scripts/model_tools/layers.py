@@ -1,5 +1,6 @@
-"""Writes a convolutional classifier as an ONNX model, a layer at a time, the way each opset spells it."""
+"""Writes a classifier as an ONNX model, a layer at a time, the way each opset spells it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -35,22 +36,41 @@ class Layers:
         return Tensor(name, x.channels)
 
     def convolution(
-        self, x: Tensor, name: str, channels: int, size: int, stride: int = 1, groups: int = 1, bias: bool = False
+        self, x: Tensor, name: str, channels: int, size: int, stride: int = 1, groups: int = 1, bias: bool = False, padding: int | None = None,
     ) -> Tensor:
-        operands = [self._parameter(f"{name}.weight", channels, x.channels // groups, size, size)]
+        operands = [self.parameter(f"{name}.weight", channels, x.channels // groups, size, size)]
         if bias:
-            operands.append(self._parameter(f"{name}.bias", channels))
-        window = {"kernel_shape": [size] * 2, "strides": [stride] * 2, "pads": [size // 2] * 4}
+            operands.append(self.parameter(f"{name}.bias", channels))
+        window = {"kernel_shape": [size] * 2, "strides": [stride] * 2, "pads": [size // 2 if padding is None else padding] * 4}
         return Tensor(self.node("Conv", x, *operands, group=groups, **window).name, channels)
 
     def batch_norm(self, x: Tensor, name: str) -> Tensor:
         parts = ("weight", "bias", "running_mean", "running_var")
-        return self.node("BatchNormalization", x, *(self._parameter(f"{name}.{part}", x.channels) for part in parts))
+        return self.node("BatchNormalization", x, *(self.parameter(f"{name}.{part}", x.channels) for part in parts))
 
     def linear(self, x: Tensor, name: str, channels: int) -> Tensor:
-        weight = self._parameter(f"{name}.weight", channels, x.channels)
-        bias = self._parameter(f"{name}.bias", channels)
+        weight = self.parameter(f"{name}.weight", channels, x.channels)
+        bias = self.parameter(f"{name}.bias", channels)
         return Tensor(self.node("Gemm", x, weight, bias, transB=1).name, channels)
+
+    def dense(self, x: Tensor, name: str, channels: int) -> Tensor:
+        """Along the last axis, as exporters spell it for more than two axes."""
+        product = self.node("MatMul", x, self._constant(self._weights(f"{name}.weight", (channels, x.channels)).T))
+        return Tensor(self.node("Add", product, self.parameter(f"{name}.bias", channels)).name, channels)
+
+    def layer_norm(self, x: Tensor, name: str) -> Tensor:
+        parts = (self.parameter(f"{name}.{part}", x.channels) for part in ("weight", "bias"))
+        return self.node("LayerNormalization", x, *parts, epsilon=1e-6)
+
+    def with_number(self, operator: str, x: Tensor, number: float) -> Tensor:
+        return self.node(operator, x, self._constant(np.array(number, np.float32)))
+
+    def with_integers(self, operator: str, x: Tensor, integers: int | Sequence[int], **attributes: Any) -> Tensor:
+        return self.node(operator, x, self._constant(np.array(integers, np.int64)), **attributes)
+
+    def gelu(self, x: Tensor) -> Tensor:
+        gate = self.with_number("Add", self.node("Erf", self.with_number("Div", x, math.sqrt(2))), 1)
+        return self.with_number("Mul", self.node("Mul", x, gate.name), 0.5)
 
     def relu(self, x: Tensor) -> Tensor:
         return self.node("Relu", x)
@@ -85,7 +105,7 @@ class Layers:
         graph = helper.make_graph(nodes, name, inputs, [declare("logits", [logits.channels])], self._initializers)
         return make_model(graph, self._opset)
 
-    def _parameter(self, name: str, *shape: int) -> str:
+    def parameter(self, name: str, *shape: int) -> str:
         return self._constant(self._weights(name, shape), name)
 
     def _constant(self, value: np.ndarray, name: str = "") -> str:

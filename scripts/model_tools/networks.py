@@ -1,4 +1,4 @@
-"""ResNet and MobileNet as ONNX models, without PyTorch. A ResNet's parameters have torchvision's and timm's names."""
+"""ResNet, MobileNet and ViT as ONNX models, without PyTorch. A ResNet's parameters have torchvision's names."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -104,11 +104,39 @@ def _mobilenet_v3_small(net: Layers) -> Tensor:
     return net.linear(net.hard_swish(net.linear(x, "hidden", 1024)), "classifier", CLASSES)
 
 
+def _attention(net: Layers, x: Tensor, name: str, heads: int) -> Tensor:
+    depth = x.channels // heads
+    all_three = net.with_integers("Reshape", net.dense(x, f"{name}.qkv", 3 * x.channels), [1, -1, 3, heads, depth])
+    all_three = net.node("Transpose", all_three, perm=[2, 0, 3, 1, 4])
+    queries, keys, values = (net.with_integers("Gather", all_three, part) for part in range(3))
+    keys = net.node("Transpose", keys, perm=[0, 1, 3, 2])
+    scores = net.with_number("Mul", net.node("MatMul", queries, keys.name), depth**-0.5)
+    mixed = net.node("Transpose", net.node("MatMul", net.node("Softmax", scores), values.name), perm=[0, 2, 1, 3])
+    joined = net.with_integers("Reshape", mixed, [1, -1, x.channels])
+    return net.dense(Tensor(joined.name, x.channels), f"{name}.proj", x.channels)
+
+
+def _vit_small(net: Layers) -> Tensor:
+    """ViT-S/16. It needs opset 17."""
+    width, heads, patch, tokens = 384, 6, 16, 197
+    x = net.convolution(net.image, "patch_embed", width, patch, stride=patch, bias=True, padding=0)
+    x = net.node("Transpose", net.with_integers("Reshape", x, [1, width, -1]), perm=[0, 2, 1])
+    x = net.node("Concat", Tensor(net.parameter("cls_token", 1, 1, width), width), x.name, axis=1)
+    x = net.node("Add", x, net.parameter("pos_embed", 1, tokens, width))
+    for block in range(12):
+        name = f"blocks.{block}"
+        x = net.node("Add", x, _attention(net, net.layer_norm(x, f"{name}.norm1"), f"{name}.attn", heads).name)
+        hidden = net.gelu(net.dense(net.layer_norm(x, f"{name}.norm2"), f"{name}.fc1", 4 * width))
+        x = net.node("Add", x, net.dense(hidden, f"{name}.fc2", width).name)
+    return net.linear(net.with_integers("Gather", net.layer_norm(x, "norm"), 0, axis=1), "head", CLASSES)
+
+
 NETWORKS: dict[str, Callable[[Layers], Tensor]] = {
     "resnet18": partial(_resnet, depths=(2, 2, 2, 2), bottleneck=False),
     "resnet50": partial(_resnet, depths=(3, 4, 6, 3), bottleneck=True),
     "mobilenet_v2": _mobilenet_v2,
     "mobilenet_v3_small": _mobilenet_v3_small,
+    "vit_small": _vit_small,
 }
 
 

@@ -84,6 +84,7 @@ CLASSIFIERS = [
     pytest.param(partial(compare_classifier, name, opset), id=f"{name}-{opset}")
     for opset in (7, onnx.defs.onnx_opset_version())
     for name in NETWORKS
+    if opset > 7 or name != "vit_small"
 ]
 
 
