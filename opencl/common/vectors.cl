@@ -37,7 +37,7 @@ typedef SCALAR Scalar;
 typedef WIDE(SCALAR) Vector;
 
 // A GPU's compiler may move eight shorts in two pieces, where it moves four words in one.
-#define MOVES_WORDS (!IS_CPU && LANES == 8)
+#define MOVES_WORDS (LANES == 8)
 
 INLINE ushort8 split_words(uint4 words)
 {

@@ -9,7 +9,7 @@ INLINE void compute_area(PARAMETERS, int first_row, int end_row, int first_colum
         // With code of its own for the last vector, no load has to ask how long it is.
         const int whole_columns = ITEM_COLUMNS / LANES * LANES;
 #pragma unroll 1
-        for (int column = first_column; column < min(end_column, whole_columns); column += LANES)
+        for (int column = first_column; column < SMALLER(end_column, whole_columns); column += LANES)
             process(ARGUMENTS, row, column, LANES);
         if (end_column == ITEM_COLUMNS && first_column < end_column)
             process(ARGUMENTS, row, whole_columns, ITEM_COLUMNS % LANES);
@@ -30,6 +30,6 @@ INLINE void compute_tile(PARAMETERS, int tile)
     const int tile_columns = DIVIDE_UP(DIVIDE_UP(ITEM_COLUMNS, LANES), TILES_PER_ROW) * LANES;
     const int first_row = tile / TILES_PER_ROW * TILE_ROWS;
     const int first_column = tile % TILES_PER_ROW * tile_columns;
-    compute_area(ARGUMENTS, first_row, first_row + min(TILE_ROWS, ITEM_ROWS - first_row), first_column,
-                 first_column + min(tile_columns, ITEM_COLUMNS - first_column));
+    compute_area(ARGUMENTS, first_row, first_row + SMALLER(TILE_ROWS, ITEM_ROWS - first_row), first_column,
+                 first_column + SMALLER(tile_columns, ITEM_COLUMNS - first_column));
 }

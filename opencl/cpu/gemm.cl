@@ -8,7 +8,7 @@
 #define FOR_EACH_PIXEL UNROLLED(pixel, BLOCK_PIXELS)
 #define FOR_EACH_VECTOR UNROLLED(vector, BLOCK_VECTORS)
 // There may be fewer pixels than a block has. The last is then repeated.
-#define pixel_in(block, pixel) (ROWS >= BLOCK_PIXELS && IS_PINNED ? block + pixel : min(block + pixel, ROWS - 1))
+#define pixel_in(block, pixel) (ROWS >= BLOCK_PIXELS && IS_PINNED ? block + pixel : SMALLER(block + pixel, ROWS - 1))
 
 typedef Vector Sums[BLOCK_PIXELS][BLOCK_VECTORS];
 typedef __global const INPUT_ELEMENT* Source;
@@ -21,22 +21,28 @@ typedef struct
 } Weights;
 
 #if MULTIPLIES_BYTES
-typedef int __attribute__((aligned(1))) FourBytes;
-
 INLINE Vector factor_at(Source source, int count)
 {
-    return count == 4 ? *(__global const FourBytes*)source
-                      : source[0] | (count > 1 ? source[1] << 8 : 0) | (count > 2 ? source[2] << 16 : 0);
+    int four = 0;
+    if (count == 4)
+        __builtin_memcpy(&four, source, 4);
+    else
+        UNROLLED(byte, 3)
+            four |= byte < count ? source[byte] << 8 * byte : 0;
+    return four;
 }
 
+// Where the compiler has no such registers, the probe sees a wrong sum, which is cheaper than a failed build.
 INLINE Vector multiply_add(Vector sums, Vector inputs, Vector factors)
 {
+#ifdef __AVX512VL__
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(inputs), "v"(factors));
+#endif
     return sums;
 }
 #else
 #define factor_at(source, count)                                                                                       \
-    (SUMS_LANES ? LOAD_LANES((__global const float*)(source)) : (Vector)decode_one_input(*(source)))
+    (SUMS_LANES ? read_float((__global const float*)(source), 1, LANES, false) : (Vector)decode_one_input(*(source)))
 #define multiply_add(sums, inputs, factors) ((sums) + (inputs) * (factors))
 #endif
 
@@ -160,7 +166,7 @@ INLINE void store_block(PARAMETERS, Sums sums, int block, int first_column, int 
         FOR_EACH_VECTOR
         if (vector * LANES < filters)
             store(results[pixel][vector], pixel_in(block, pixel), first_column + vector * LANES,
-                  min(filters - vector * LANES, LANES));
+                  SMALLER(filters - vector * LANES, LANES));
 #endif
     }
 }
@@ -204,7 +210,7 @@ INLINE void compute_area(PARAMETERS, int first_pixel, int end_pixel, int first_p
     {
 #pragma unroll 1
         for (int panel = first_panel; panel < end_panel; ++panel)
-            compute_block(ARGUMENTS, max(min(block, end_pixel - BLOCK_PIXELS), 0), panel, bytes_ahead);
+            compute_block(ARGUMENTS, LARGER(SMALLER(block, end_pixel - BLOCK_PIXELS), 0), panel, bytes_ahead);
         bytes_ahead += PANEL_DEPTH / CHANNEL_STEP * AHEAD_BYTES;
     }
 }
@@ -219,6 +225,6 @@ INLINE void compute_tile(PARAMETERS, int tile)
     const long panel_tile = tile % PANEL_TILES, pixel_tile = tile / PANEL_TILES;
     const int blocks = DIVIDE_UP(ROWS, BLOCK_PIXELS);
     compute_area(ARGUMENTS, pixel_tile * blocks / PIXEL_TILES * BLOCK_PIXELS,
-                 min((pixel_tile + 1) * blocks / PIXEL_TILES * BLOCK_PIXELS, (long)ROWS),
+                 SMALLER((pixel_tile + 1) * blocks / PIXEL_TILES * BLOCK_PIXELS, (long)ROWS),
                  panel_tile * PANELS / PANEL_TILES, (panel_tile + 1) * PANELS / PANEL_TILES);
 }

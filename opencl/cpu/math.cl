@@ -1,5 +1,5 @@
 // The functions of floats for a CPU. Its driver's own are calls, which spill the caller's sums, or take one lane at a
-// time.
+// time. For the same reason its templates use LARGER and SMALLER in place of max and min.
 
 // These give `b` if either is a NaN. Without the built-ins, a clamp would take twice the instructions.
 #if defined(__AVX512F__) && LANES == 16

@@ -12,7 +12,7 @@ INLINE void multiply_block(PARAMETERS, int block, int last_row, int first_column
     Vector sums[BLOCK_ROWS][BLOCK_VECTORS];
     FOR_EACH_ROW
     {
-        sources[row] = left + left_at(min(block + row, last_row), 0);
+        sources[row] = left + left_at(SMALLER(block + row, last_row), 0);
         FOR_EACH_VECTOR
         {
             sums[row][vector] = 0;
@@ -30,7 +30,7 @@ INLINE void multiply_block(PARAMETERS, int block, int last_row, int first_column
     {
         const int column = first_column + vector * LANES;
         if (column < COLUMNS)
-            store(sums[row][vector], min(block + row, last_row), column, LANES_BEFORE(COLUMNS, column));
+            store(sums[row][vector], SMALLER(block + row, last_row), column, LANES_BEFORE(COLUMNS, column));
     }
 }
 
@@ -40,7 +40,7 @@ INLINE void compute_tile(PARAMETERS, int tile)
     const int first_column = tile % panels * PANEL_COLUMNS;
     const int rows_above = tile / panels % tiles_down * TILE_ROWS;
     const int first_row = tile / panels / tiles_down * MATRIX_ROWS + rows_above;
-    const int last_row = first_row + min(TILE_ROWS, MATRIX_ROWS - rows_above) - 1;
+    const int last_row = first_row + SMALLER(TILE_ROWS, MATRIX_ROWS - rows_above) - 1;
 
 #pragma unroll 1
     for (int vector = 0; vector < BLOCK_VECTORS; ++vector)

@@ -18,7 +18,7 @@ static void call_system(long number, void* argument)
 
 static void wait_a_moment(uint earlier_waits)
 {
-    __builtin_ia32_pause();
+    __asm__ volatile("pause");
     if (earlier_waits >= 256)
         call_system(SCHED_YIELD, 0);
 }

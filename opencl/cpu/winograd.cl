@@ -242,11 +242,11 @@ INLINE void compute_tile(PARAMETERS, int tile)
     LineOfWeights* line = (LineOfWeights*)(totals + 1);
 
     const int first_square = tile / PANEL_TILES * TILE_SQUARES;
-    const int squares = min(SQUARES - first_square, TILE_SQUARES);
+    const int squares = SMALLER(SQUARES - first_square, TILE_SQUARES);
     // The last square fills up the last block.
 #pragma unroll 1
     for (int slot = 0; slot < DIVIDE_UP(squares, BLOCK_SQUARES) * BLOCK_SQUARES; ++slot)
-        read_square(ARGUMENTS, inputs, first_square + min(slot, squares - 1), slot);
+        read_square(ARGUMENTS, inputs, first_square + SMALLER(slot, squares - 1), slot);
 
     const int panel_tile = tile % PANEL_TILES;
 #pragma unroll 1
@@ -257,7 +257,7 @@ INLINE void compute_tile(PARAMETERS, int tile)
 #pragma unroll 1
         for (int slot = 0; slot < squares; ++slot)
 #pragma unroll 1
-            for (int filter = panel * PANEL_FILTERS; filter < min((panel + 1) * PANEL_FILTERS, GROUP_FILTERS);
+            for (int filter = panel * PANEL_FILTERS; filter < SMALLER((panel + 1) * PANEL_FILTERS, GROUP_FILTERS);
                  filter += LANES)
                 write_square(ARGUMENTS, *totals, first_square + slot, slot, filter);
     }

@@ -346,10 +346,10 @@ Launch KernelWriter::finish(const std::vector<std::string>& templates, const Gri
     define("KERNEL_PARAMETERS", kernelParameters_);
     define("KERNEL_POINTERS", kernelPointers_);
 
-    std::string source = macros_ + sourceOf({"common/vectors.cl", "common/math.cl",
-                                             target().device.isCpu ? "cpu/math.cl" : "gpu/math.cl"});
+    const std::string folder = target().device.isCpu ? "cpu/" : "gpu/";
+    std::string source = macros_ + sourceOf({"common/vectors.cl", "common/math.cl", folder + "math.cl"});
     for (const std::string& type : storedTypes_)
-        source += replaceAll(sourceOf({"common/access.cl"}), "Element", type);
+        source += replaceAll(sourceOf({folder + "access.cl"}), "Element", type);
     source += sourceOf({"common/store.cl"}) + sourceOf(templates);
     return {std::move(source), std::move(arguments_), grid.tiles, grid.groupSize, grid.scratchBytes, grid.cpuRows};
 }
