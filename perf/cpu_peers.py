@@ -72,7 +72,10 @@ class CpuComparison:
         return time_in_turns(timers, self.rounds)
 
     def _print_pipelines(self, names: Sequence[str]) -> None:
-        print("\n" + table_heading(["1080p frame to boxes", "boxes", "xmcl, ms", "cv::dnn in C++, ms", "speed"]), flush=True)
+        print(
+            "\n" + table_heading(["1080p frame to boxes", "boxes", "xmcl, ms", "cv::dnn in C++, ms", "speed"]),
+            flush=True,
+        )
         frame = self.scratch / "frame.bgr"
         for name in names:
             preset, video = PIPELINES[name]
@@ -106,7 +109,10 @@ class CpuComparison:
 
             cells = [workload.name, f"{error:.0e}", "" if is_quantized else f"{floor:.2f}"]
             cells += [f"{time:.2f}" for time in milliseconds.values()] + [""] * (4 - len(milliseconds))
-            cells += [f"{speed:.2f}×", *start_cells(starter, workload.model, workload.inputs, self.threads, self.rounds)]
+            cells += [
+                f"{speed:.2f}×",
+                *start_cells(starter, workload.model, workload.inputs, self.threads, self.rounds),
+            ]
             print(table_line(cells), flush=True)
 
         print("\n" + table_heading(["", "geometric mean", "worst row"]))

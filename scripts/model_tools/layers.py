@@ -36,12 +36,24 @@ class Layers:
         return Tensor(name, x.channels)
 
     def convolution(
-        self, x: Tensor, name: str, channels: int, size: int, stride: int = 1, groups: int = 1, bias: bool = False, padding: int | None = None,
+        self,
+        x: Tensor,
+        name: str,
+        channels: int,
+        size: int,
+        stride: int = 1,
+        groups: int = 1,
+        bias: bool = False,
+        padding: int | None = None,
     ) -> Tensor:
         operands = [self.parameter(f"{name}.weight", channels, x.channels // groups, size, size)]
         if bias:
             operands.append(self.parameter(f"{name}.bias", channels))
-        window = {"kernel_shape": [size] * 2, "strides": [stride] * 2, "pads": [size // 2 if padding is None else padding] * 4}
+        window = {
+            "kernel_shape": [size] * 2,
+            "strides": [stride] * 2,
+            "pads": [size // 2 if padding is None else padding] * 4,
+        }
         return Tensor(self.node("Conv", x, *operands, group=groups, **window).name, channels)
 
     def batch_norm(self, x: Tensor, name: str) -> Tensor:
