@@ -14,7 +14,7 @@ void report(const std::future<void>& end)
     const auto start = std::chrono::steady_clock::now();
     for (auto elapsed = 2s; end.wait_until(start + elapsed) == std::future_status::timeout;
          elapsed += onTerminal ? 1s : 5s)
-        fmt::print(stderr, "Preparing the model, whose first run on a device compiles kernels: {} s{}", elapsed.count(),
+        fmt::print(stderr, "In the first run, which compiles kernels on a new device: {} s{}", elapsed.count(),
                    onTerminal ? "\r" : "\n");
     if (onTerminal)
         std::fputs("\033[K", stderr);

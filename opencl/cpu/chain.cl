@@ -22,8 +22,10 @@ typedef struct
     long kind;
     long first;
     long end;
-    long offsets[];
 } Command;
+
+// A command is followed by an offset for each of its pointers.
+#define offset(index) ((__global const long*)(command + 1))[index]
 
 typedef struct
 {
@@ -44,6 +46,7 @@ typedef struct
     Counter taken[THREADS];
 } State;
 
+// Its command holds the distance and the bytes in place of a range.
 static void slide_window(__global uchar* buffer, ulong to, long distance, long bytes)
 {
     __global uchar* start = buffer + to;

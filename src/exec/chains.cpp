@@ -4,6 +4,8 @@
 #include "kernels/cpu/chain.hpp"
 #include "kernels/nvidia/chain.hpp"
 
+#include <algorithm>
+
 namespace xmclrt::exec {
 namespace {
 
@@ -24,25 +26,27 @@ struct Chainer
 
     const kernels::Launch& launchOf(std::size_t step) const { return blueprint.steps[step].launch; }
 
-    /// On a CPU, the steps of a round are a band, which must not be cut.
-    bool continuesBand(std::size_t step) const
+    /// A band must not be cut.
+    std::size_t endOfUnit(std::size_t first) const
     {
-        return device.isCpu && step < schedule.steps.size() && schedule.steps[step].joinsRound;
+        const auto band = schedule.bands.find(first);
+        return band != schedule.bands.end() ? band->second.endStep : first + 1;
     }
 
+    /// It takes at least one step or band.
     std::size_t endOfChain(std::size_t first) const
     {
         kernels::ChainRoom room(device);
-        for (std::size_t end = first;; ++end)
-        {
-            if (end == schedule.steps.size())
-                return end;
-            const bool suits = device.isCpu ? launchOf(end).cpuRows > 0 && (device.hasCpuChains || end == first)
-                                            : kernels::suitsChain(launchOf(end), device);
-            const bool fits = (suits || continuesBand(end)) && room.takes(launchOf(end), blueprint.storages);
-            if (!(suits && fits) && !continuesBand(end) && !(end == first && continuesBand(end + 1)))
-                return end;
-        }
+        const auto joins = [&](const CompiledStep& step) {
+            return (device.isCpu ? step.launch.cpuRows > 0 && device.hasCpuChains
+                                 : kernels::suitsChain(step.launch, device)) &&
+                   room.takes(step.launch, blueprint.storages);
+        };
+        const CompiledStep* steps = blueprint.steps.data();
+        std::size_t end = first;
+        while (end < blueprint.steps.size() && std::all_of(steps + end, steps + endOfUnit(end), joins))
+            end = endOfUnit(end);
+        return std::max(end, endOfUnit(first));
     }
 
     kernels::Launch forGpu(std::size_t first, std::size_t end) const
@@ -95,10 +99,10 @@ Blueprint withChains(Blueprint blueprint, const ir::Schedule& schedule, const ir
         return blueprint;
     const Chainer chainer{blueprint, schedule, target.device};
     std::vector<CompiledStep> joined;
-    for (std::size_t first = 0, end = 0; first < blueprint.steps.size(); first = std::max(end, first + 1))
+    for (std::size_t first = 0, end = 0; first < blueprint.steps.size(); first = end)
     {
         end = chainer.endOfChain(first);
-        joined.push_back(end < first + 2 ? blueprint.steps[first] : chainer.join(first, end));
+        joined.push_back(end == first + 1 ? blueprint.steps[first] : chainer.join(first, end));
     }
     blueprint.steps = std::move(joined);
     return blueprint;

@@ -63,7 +63,7 @@ MemoryNeeds Runner::memoryNeeds(const InputShapes& shapes) const
     if (target.device.hasTensorCores || target.device.hasCpuChains)
     {
         // Only a probe, which would have to be compiled, can tell which of the two it will be.
-        target.device.hasTensorCores = target.device.hasCpuChains = target.device.hasByteProducts = false;
+        target.device = target.device.withoutVendorKernels();
         const MemoryNeeds portable = memoryNeedsOf(stage, signature, target);
         needs.weightBytes = std::max(needs.weightBytes, portable.weightBytes);
         needs.workspaceBytes = std::max(needs.workspaceBytes, portable.workspaceBytes);

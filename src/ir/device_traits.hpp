@@ -29,6 +29,15 @@ struct DeviceTraits
     bool hasAcquireFence = false;
     /// NVIDIA's wgmma, and local memory beyond `localMemoryBytes`.
     bool hasWarpGroups = false;
+
+    /// What the device gets if its vendor's kernels fail their probes.
+    DeviceTraits withoutVendorKernels() const
+    {
+        DeviceTraits plain = *this;
+        plain.hasCpuChains = plain.hasByteProducts = plain.hasTensorCores = plain.hasAcquireFence =
+            plain.hasWarpGroups = false;
+        return plain;
+    }
 };
 
 } // namespace xmclrt::ir

@@ -107,6 +107,8 @@ struct Step
 /// that only they touch is a window: it has room for just the lines that each thread still needs.
 struct Band
 {
+    static constexpr int lineAxis = 2;
+
     /// Computes these lines of a step's output, counted through the batch.
     struct Lines
     {

@@ -44,7 +44,7 @@ struct Launch
     int64_t groupCount = 1;
     int groupSize = 1;
     int64_t scratchBytes = 0;
-    /// For a CPU's template, which can join a chain: the number of rows that its compute_rows() counts.
+    /// Above zero for a CPU's template that can join a chain. In a band, compute_rows() counts through this many.
     int64_t cpuRows = 0;
     bool isWhole = false;
     /// The built program has instructions to uncover: see nvidia/hopper.cl.

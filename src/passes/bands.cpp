@@ -10,6 +10,8 @@ namespace {
 using namespace ir;
 
 constexpr std::size_t mostSteps = 12;
+/// Each may be a kernel argument of its own.
+constexpr std::size_t mostOperands = 56;
 /// What the windows of one thread may take of its level-2 cache, together with the weights.
 constexpr int64_t cacheBytes = 768 << 10;
 /// Nothing is gained on an image of which one thread's part is no larger than this.
@@ -61,7 +63,8 @@ public:
                     return false;
                 reads[i] = storage;
             }
-        if (shape[0] != at(0).output.type.shape[0])
+        operands_ += operands.size();
+        if (shape[0] != at(0).output.type.shape[0] || operands_ > mostOperands)
             return false;
 
         reads_.push_back(std::move(reads));
@@ -247,6 +250,7 @@ private:
     std::map<int, bool> isInLines_;
     std::set<int> windows_;
     int64_t slices_ = INT64_MAX;
+    std::size_t operands_ = 0;
 };
 
 } // namespace

@@ -32,8 +32,8 @@ std::optional<Dequantized> matchDequantized(const Rewriter& graph, Value value)
     Dequantized match;
     for (; graph[value].is<View>() || graph[value].is<Reshape>(); value = graph[value].inputs[0])
         match.views.push_back(value);
-    match.scale = takeNumber(graph, value, Op::Mul).value_or(1);
-    match.zeroPoint = takeNumber(graph, value, Op::Sub).value_or(0);
+    match.scale = peelNumber(graph, value, Op::Mul).value_or(1);
+    match.zeroPoint = peelNumber(graph, value, Op::Sub).value_or(0);
     if (!isOp(graph[value], Op::Cast))
         return std::nullopt;
     match.levels = graph[value].inputs[0];

@@ -7,7 +7,7 @@
 
 namespace xmclrt::passes {
 
-constexpr int lineAxis = 2;
+constexpr int lineAxis = ir::Band::lineAxis;
 
 struct LineRange
 {

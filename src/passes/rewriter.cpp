@@ -38,7 +38,7 @@ ir::Value Rewriter::add(const ir::Node& node)
     return builder_.add(node.primitive, node.inputs, node.type);
 }
 
-std::optional<double> takeNumber(const Rewriter& graph, ir::Value& value, ir::Op op)
+std::optional<double> peelNumber(const Rewriter& graph, ir::Value& value, ir::Op op)
 {
     const ir::Node& node = graph[value];
     const auto* number = isOp(node, op) ? graph[node.inputs[1]].as<ir::Constant>() : nullptr;

@@ -31,6 +31,6 @@ private:
 };
 
 /// Moves on to the first operand, and gives the second, if the value applies this operation to one number.
-std::optional<double> takeNumber(const Rewriter& graph, ir::Value& value, ir::Op op);
+std::optional<double> peelNumber(const Rewriter& graph, ir::Value& value, ir::Op op);
 
 } // namespace xmclrt::passes

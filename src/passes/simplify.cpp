@@ -327,8 +327,8 @@ Replacement dropClampBeforeCast(Rewriter& graph, const Node& node)
     if (!isOp(node, Op::Cast) || !(isSigned || node.type.dtype == DType::U8))
         return std::nullopt;
     Value value = node.inputs[0];
-    if (!isFloat(graph[value].type.dtype) || takeNumber(graph, value, Op::Min) != (isSigned ? INT8_MAX : UINT8_MAX) ||
-        takeNumber(graph, value, Op::Max) != (isSigned ? INT8_MIN : 0))
+    if (!isFloat(graph[value].type.dtype) || peelNumber(graph, value, Op::Min) != (isSigned ? INT8_MAX : UINT8_MAX) ||
+        peelNumber(graph, value, Op::Max) != (isSigned ? INT8_MIN : 0))
         return std::nullopt;
     return graph.builder().cast(value, node.type.dtype);
 }

@@ -98,7 +98,7 @@ RepeatedPlan& Sampler::planFor(const Signature& signature)
     // These kernels are the same for every vendor, so nothing is probed.
     ir::Target target = targetFor(claimedTraits(*queue_.context()), Precision::FP32,
                                   !vision::sizeFollowsFrame(options_.images.at(input.name), input));
-    target.device.hasTensorCores = false;
+    target.device = target.device.withoutVendorKernels();
     Blueprint blueprint = Blueprint::of(lower(*staging_, signature, options_, {}).graph, target);
     if (plans_.size() == mostPlans)
         plans_.pop_back();

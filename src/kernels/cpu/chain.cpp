@@ -17,6 +17,8 @@ using namespace ir;
 constexpr int64_t jobWords = 4;
 constexpr int64_t commandWords = 4;
 constexpr std::size_t counterBytes = 128;
+/// What State holds between its rounds and the threads' counters.
+constexpr std::size_t sharedStateBytes = 4 * counterBytes;
 /// Enough for a fast thread to relieve a slow one.
 constexpr int64_t jobsPerThread = 4;
 
@@ -45,7 +47,7 @@ CpuChain::Call CpuChain::callOf(const std::string& function, const std::vector<K
             const auto* place = std::get_if<StorageArgument>(&argument);
             call.storages.push_back(place != nullptr ? place->storage : -1);
             call.offsets.push_back(offset);
-            return fmt::format("command->offsets[{}]", call.offsets.size() - 1);
+            return fmt::format("offset({})", call.offsets.size() - 1);
         };
         for (const std::string& text : arguments_.pass(argument, readFromCommand))
             statement += text + ", ";
@@ -104,7 +106,7 @@ void CpuChain::addBand(const Band& band, const std::vector<const Launch*>& launc
             {
                 const Shape& shape = schedule_.steps[lines->step].output.type.shape;
                 const std::size_t member = lines->step - band.firstStep;
-                const int64_t rowsPerLine = launches[member]->cpuRows / (shape[0] * shape[2]);
+                const int64_t rowsPerLine = launches[member]->cpuRows / (shape[0] * shape[Band::lineAxis]);
                 calls[member].appendTo(job, lines->first * rowsPerLine, lines->end * rowsPerLine, shifts);
             }
             else
@@ -143,7 +145,8 @@ Launch CpuChain::finish() const
                      (rounds_ > 1 ? sourceOf({"cpu/threads.cl"}) : "") + sourceOf({"cpu/chain.cl"}),
                  arguments_.values(), static_cast<int64_t>(scripts_.size()), 1, scratchBytes_};
     chain.arguments.emplace_back(tableOf(vectorOf(DType::I64, std::move(script))));
-    chain.arguments.emplace_back(OwnMemory{(1 + rounds_) * sizeof(RoundRecord) + (4 + scripts_.size()) * counterBytes});
+    chain.arguments.emplace_back(
+        OwnMemory{(1 + rounds_) * sizeof(RoundRecord) + sharedStateBytes + scripts_.size() * counterBytes});
     chain.arguments.emplace_back(LocalArray{static_cast<std::size_t>(scratchBytes_)});
     chain.isWhole = true;
     return chain;
