@@ -32,6 +32,15 @@ INLINE WIDE(float) smaller_float(WIDE(float) a, WIDE(float) b)
 #define rint_float rint
 #endif
 
+// In PoCL's fmod of vectors, a zero in one lane can spoil another.
+#define fmod_of(type, a, b)                                                                                            \
+    ({                                                                                                                 \
+        WIDE(type) remainders;                                                                                         \
+        for (int lane = 0; lane < LANES; ++lane)                                                                       \
+            ((type*)&remainders)[lane] = fmod(((const type*)&a)[lane], ((const type*)&b)[lane]);                       \
+        remainders;                                                                                                    \
+    })
+
 #define saturated(type, x, least, most)                                                                                \
     WIDE(convert_##type)(WIDE(convert_int)((x) == (x) ? clamped(x, least, most) : 0.0f))
 #define saturate_to_char(x) saturated(char, x, -128.0f, 127.0f)

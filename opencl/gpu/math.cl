@@ -2,6 +2,7 @@
 
 #define larger_float LARGER
 #define smaller_float SMALLER
+#define fmod_of(type, a, b) fmod(a, b)
 #define rint_float rint
 #define tanh_float tanh
 #define saturate_to_char JOIN(WIDE(convert_char), _sat)

@@ -113,7 +113,7 @@ const OpInfo& infoOf(Op op)
         {Op::Div,
          {"div", 2, "{0} / {1}", quotient.c_str(), [](double a, double b, double) { return a / b; }, truncatingDiv}},
         {Op::Remainder,
-         {"remainder", 2, "fmod({0}, {1})", remainder.c_str(), ofFirstTwo<std::fmod>, truncatingRemainder}},
+         {"remainder", 2, "fmod_of({3}, {0}, {1})", remainder.c_str(), ofFirstTwo<std::fmod>, truncatingRemainder}},
         {Op::Pow, {"pow", 2, "pow({0}, {1})", nullptr, ofFirstTwo<std::pow>, nullptr}},
         {Op::BitAnd, {"bitwise and", 2, nullptr, "{0} & {1}", nullptr, bitAnd}},
         {Op::BitOr, {"bitwise or", 2, nullptr, "{0} | {1}", nullptr, bitOr}},
