@@ -7,7 +7,7 @@
 #define PANEL_BYTES ((long)sizeof *weights * PANEL_DEPTH * PANEL_FILTERS)
 #define FOR_EACH_PIXEL UNROLLED(pixel, BLOCK_PIXELS)
 #define FOR_EACH_VECTOR UNROLLED(vector, BLOCK_VECTORS)
-// There may be fewer pixels than a block has. The last is then repeated.
+// There may be fewer pixels than a block has. The last is then read again.
 #define pixel_in(block, pixel) (ROWS >= BLOCK_PIXELS && IS_PINNED ? block + pixel : SMALLER(block + pixel, ROWS - 1))
 
 typedef Vector Sums[BLOCK_PIXELS][BLOCK_VECTORS];
@@ -158,14 +158,14 @@ INLINE void store_block(PARAMETERS, Sums sums, int block, int first_column, int 
         results[pixel][vector] = sums[pixel][vector];
     }
 #pragma unroll STORES_UNROLLED
-    for (int pixel = 0; pixel < BLOCK_PIXELS; ++pixel)
+    for (int pixel = 0; pixel < SMALLER(BLOCK_PIXELS, ROWS); ++pixel)
     {
 #if SUMS_LANES
-        store(totals_of(results[pixel]), pixel_in(block, pixel), first_column, GROUP_FILTERS);
+        store(totals_of(results[pixel]), block + pixel, first_column, GROUP_FILTERS);
 #else
         FOR_EACH_VECTOR
         if (vector * LANES < filters)
-            store(results[pixel][vector], pixel_in(block, pixel), first_column + vector * LANES,
+            store(results[pixel][vector], block + pixel, first_column + vector * LANES,
                   SMALLER(filters - vector * LANES, LANES));
 #endif
     }

@@ -55,6 +55,18 @@ TEST_P(CpuKernelTest, FewFiltersOfManyChannels)
     });
 }
 
+TEST_P(CpuKernelTest, OnePixelWhereSizesAreArguments)
+{
+    Target unpinned = pinnedTarget();
+    unpinned.pinsSizes = false;
+    expectAgreementOn(
+        {unpinned},
+        [](Network& net) {
+            return net.convolve(net.randomActivation({1, 32, 1, 1}), 64, {point, point});
+        },
+        [](const Schedule& schedule) { return schedule.steps.size() == 2; });
+}
+
 TEST_P(CpuKernelTest, ProductOfTwoActivationsWithOddSizes)
 {
     expectCandidatesAgree("cpu/matmul", [](Network& net) {
