@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds the module inside OpenCV's source tree, as opencv_contrib does, and runs its tests and its perf tests.
 # It also compiles OpenCV's Python bindings and imports the module through them.
+# Arguments are options for CMake.
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 source "$root/scripts/opencv_source.sh"
@@ -15,7 +16,7 @@ install_opencv_data
 # Relative paths let ccache reuse OpenCV's objects in another build folder.
 export CCACHE_BASEDIR=$build
 configure_opencv "$opencv_build" -DOPENCV_EXTRA_MODULES_PATH="$root/modules" -DBUILD_LIST=xmcl,ts,python3 \
-    -DPYTHON_DEFAULT_EXECUTABLE=/usr/bin/python3 -DPYTHON3_EXECUTABLE=/usr/bin/python3
+    -DPYTHON_DEFAULT_EXECUTABLE=/usr/bin/python3 -DPYTHON3_EXECUTABLE=/usr/bin/python3 "$@"
 # The Python generator exits with 0 even on a type that it cannot convert. Only compiling its output finds those.
 cmake --build "$opencv_build" --target opencv_test_xmcl opencv_perf_xmcl opencv_python3
 
