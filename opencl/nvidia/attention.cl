@@ -132,36 +132,34 @@ INLINE void weigh(float* scores, float* highest, float* totals, float* sums)
         sums[i] *= factors[side_of(i)];
 }
 
-// The first of the warps that share some queries adds up what all of them have.
+// The warps that share some queries also share the blocks of the result.
+#define OWN_BLOCKS DIVIDE_UP(COLUMNS / 8, KEY_WARPS)
+#define own_block(index) ((index)*KEY_WARPS + (uint)get_local_id(0) / LAYER_SIZE % KEY_WARPS)
+#define LAYER_SIZE (QUERY_WARPS * WARP_SIZE)
+#define handed_over(layer, quad)                                                                                       \
+    ((__local float4*)scratch)[(quad)*GROUP_SIZE + (layer)*LAYER_SIZE + get_local_id(0) % LAYER_SIZE]
+
+// Leaves the warp's own blocks at the start of `sums`.
 INLINE void join_warps(PARAMETERS, const float* highest, float* totals, float* sums)
 {
-    const uint layer_size = QUERY_WARPS * WARP_SIZE, own_layer = get_local_id(0) / layer_size;
-#define handed_over(layer, quad)                                                                                       \
-    ((__local float4*)scratch)[((layer - 1) * (VALUE_BLOCKS + 1) + (quad)) * layer_size + get_local_id(0) % layer_size]
-    if (own_layer > 0)
-    {
-        handed_over(own_layer, VALUE_BLOCKS) = (float4)(highest[0], highest[1], totals[0], totals[1]);
-        UNROLLED(block, VALUE_BLOCKS)
-            handed_over(own_layer, block) = vload4(block, sums);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (own_layer > 0)
-        return;
-
-    float2 best = fmax(vload2(0, highest), -FLT_MAX);
-    UNROLLED(other, KEY_WARPS - 1)
-        best = fmax(best, handed_over(other + 1, VALUE_BLOCKS).lo);
-    const float2 own_factor = native_exp2(vload2(0, highest) - best);
-    float2 total = vload2(0, totals) * own_factor;
+    const uint own_layer = get_local_id(0) / LAYER_SIZE;
+    handed_over(own_layer, VALUE_BLOCKS) = (float4)(highest[0], highest[1], totals[0], totals[1]);
     UNROLLED(block, VALUE_BLOCKS)
-        vstore4(vload4(block, sums) * own_factor.xxyy, block, sums);
-    UNROLLED(other, KEY_WARPS - 1)
+        handed_over(own_layer, block) = vload4(block, sums);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    float2 best = -FLT_MAX, total = 0;
+    UNROLLED(layer, KEY_WARPS)
+        best = fmax(best, handed_over(layer, VALUE_BLOCKS).lo);
+    UNROLLED(i, OWN_BLOCKS * 4)
+        sums[i] = 0;
+    UNROLLED(layer, KEY_WARPS)
     {
-        const float4 state = handed_over(other + 1, VALUE_BLOCKS);
+        const float4 state = handed_over(layer, VALUE_BLOCKS);
         const float2 factor = native_exp2(state.lo - best);
         total += state.hi * factor;
-        UNROLLED(block, VALUE_BLOCKS)
-            vstore4(vload4(block, sums) + handed_over(other + 1, block) * factor.xxyy, block, sums);
+        UNROLLED(i, OWN_BLOCKS)
+            vstore4(vload4(i, sums) + handed_over(layer, min(own_block(i), VALUE_BLOCKS - 1u)) * factor.xxyy, i, sums);
     }
     vstore2(total, 0, totals);
 }
@@ -206,15 +204,13 @@ INLINE void compute_tile(PARAMETERS, int tile)
     }
     if (KEY_WARPS > 1)
         join_warps(ARGUMENTS, highest, totals, sums);
-    if (warp_key > 0)
-        return;
 
     UNROLLED(side, 2)
     {
         totals[side] += swap_with_lane(totals[side], 1);
         const float scale = 1 / (totals[side] + swap_with_lane(totals[side], 2));
-        UNROLLED(block, COLUMNS / 8)
-            if (query + side * 8 < QUERIES)
-                store(vload2(block * 2 + side, sums) * scale, rows[side], block * 8 + OWN_LANE % 4 * 2, LANES);
+        UNROLLED(i, OWN_BLOCKS)
+            if (query + side * 8 < QUERIES && own_block(i) < COLUMNS / 8)
+                store(vload2(i * 2 + side, sums) * scale, rows[side], own_block(i) * 8 + OWN_LANE % 4 * 2, LANES);
     }
 }

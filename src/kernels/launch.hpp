@@ -49,7 +49,8 @@ struct Launch
     bool isWhole = false;
     /// The built program has instructions to uncover: see nvidia/hopper.cl.
     bool isForHopper = false;
-    /// For NVIDIA's compiler, so that enough work-groups fit a compute unit. Zero leaves it free.
+    /// For NVIDIA's compiler, so that enough work-groups fit a compute unit. Zero leaves it free, and so does a
+    /// kernel that declares the size of its groups.
     int mostRegisters = 0;
     /// If set, it takes the place of the source and the groups.
     std::shared_ptr<const ir::CustomKernel> custom{};

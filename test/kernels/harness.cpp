@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <iostream>
 
 namespace xmclrt::test {
@@ -101,8 +102,9 @@ Case makeCase(const Build& build)
     return {std::move(network).finish({output}), std::move(inputs)};
 }
 
+/// Each run after the first must give the same bits.
 std::vector<double> run(const Case& test, const Schedule& schedule, const Target& target,
-                        const std::vector<exec::CompiledStep>& steps)
+                        const std::vector<exec::CompiledStep>& steps, int runs = 1)
 {
     GuardedMemory memory;
     exec::Blueprint blueprint{schedule.storages, steps, {}};
@@ -121,21 +123,29 @@ std::vector<double> run(const Case& test, const Schedule& schedule, const Target
     const exec::Binding output = bindings.outputs.emplace_back(memory.add(type.bytes(), byteSize(type.dtype)));
 
     exec::TableStore tables;
-    Commands commands{testContext().queue()};
     exec::Plan plan(exec::withChains(blueprint, schedule, target), testContext(), tables);
-    // A chain's counters go on from one run to the next.
-    for (int run = target.chainsSteps() ? 0 : 1; run < 2; ++run)
+    const QueueHandle queue = createProfilingQueue(testContext());
+    const auto runOnce = [&] {
+        Commands commands{queue.get()};
         plan.enqueue(commands, bindings, workspace);
-    std::vector<std::byte> bytes(type.bytes());
-    readBuffer(testContext().queue(), output.buffer, output.offset, bytes.size(), bytes.data());
+        std::vector<std::byte> bytes(type.bytes());
+        readBuffer(queue.get(), output.buffer, output.offset, bytes.size(), bytes.data());
+        return bytes;
+    };
+    std::vector<std::byte> bytes = runOnce();
+    // A chain's counters go on from one run to the next.
+    int differing = 0;
+    for (int run = 1; run < std::max(runs, target.chainsSteps() ? 2 : 1); ++run)
+        differing += runOnce() != bytes ? 1 : 0;
+    EXPECT_EQ(differing, 0) << "runs gave other bits than the first";
     memory.expectGuardsIntact();
     return HostTensor::fromBytes(type, std::move(bytes)).toReals();
 }
 
-std::vector<double> runChosen(const Case& test, const Target& target)
+std::vector<double> runChosen(const Case& test, const Target& target, int runs = 1)
 {
     const Schedule schedule = passes::makeSchedule(test.graph, target);
-    return run(test, schedule, target, exec::Blueprint::of(schedule, target).steps);
+    return run(test, schedule, target, exec::Blueprint::of(schedule, target).steps, runs);
 }
 
 /// Each primitive has a launch of its own.
@@ -277,6 +287,20 @@ void KernelTest::expectCandidatesAgree(const std::string& kernel, const Build& b
         }
         EXPECT_GT(tried, 0) << "no step has a '" << kernel << "' kernel with " << describe(target);
     }
+}
+
+void KernelTest::expectSameBitsInEveryRun(const Build& build)
+{
+    const Case test = makeCase(build);
+    constexpr int runs = 10000;
+    const std::vector<Target> targets = targetsOf(GetParam());
+    // The targets run side by side, and so compete for the device.
+    std::vector<std::future<std::vector<double>>> results;
+    for (const Target& target : targets)
+        results.push_back(std::async(std::launch::async, [&] { return runChosen(test, target, runs); }));
+    const std::vector<double> expected = runPortable(test, targets[0]);
+    for (std::size_t i = 0; i < targets.size(); ++i)
+        EXPECT_LE(relativeError(results[i].get(), expected), errorBound(targets[i])) << describe(targets[i]);
 }
 
 void CpuKernelTest::SetUp()

@@ -50,6 +50,8 @@ class KernelTest : public testing::TestWithParam<Family>
 protected:
     /// Checks each candidate for the steps whose kernels' names contain `kernel` against the portable kernels.
     static void expectCandidatesAgree(const std::string& kernel, const Build& build);
+    /// Of 10,000 for each precision.
+    static void expectSameBitsInEveryRun(const Build& build);
     /// Whether the family has the kernels that only NVIDIA gets.
     static bool hasTensorCores();
     /// Checks the output of the kernels that would be chosen.

@@ -65,6 +65,20 @@ TEST_P(NvidiaTest, AChainOfBranchesThatShareTheirCode)
     });
 }
 
+TEST_P(NvidiaTest, RunsRepeatBitForBit)
+{
+    expectSameBitsInEveryRun([](Network& net) {
+        const Window same{{3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}};
+        const auto scaled = [&](Value value, double factor) { return net.withScalar(Op::Mul, value, factor); };
+        const Value wide = scaled(net.convolve(net.randomActivation({1, 64, 96, 96}), 128, same), 0.1);
+        const Value small = scaled(net.convolve(wide, 512, {{1, 12}, {1, 12}}), 0.15);
+        const Value deep = scaled(net.convolve(net.convolve(small, 512, same, 512), 64, same), 0.02);
+        const Value tokens = net.standardize(net.reshape(deep, {1, 64, 64}), 2);
+        const Value attended = net.attend({1, 64, 32}, {1, 64, 64}, tokens);
+        return net.elementwise(Op::Add, {attended, net.reduce(tokens, {Reduce::Kind::Mean, {1}})});
+    });
+}
+
 INSTANTIATE_TEST_SUITE_P(Kernels, NvidiaTest, testing::Values(Family::Native), [](const auto&) { return "Native"; });
 
 } // namespace

@@ -35,13 +35,11 @@ private:
 /// The steps that differ only in their arguments. They share their code, which is slow to compile and to fetch.
 struct Part
 {
-    std::string suffix;
-    std::vector<std::string> ranges{};
+    std::size_t number;
     std::vector<Choice> arguments{};
 
-    void addStep(int64_t firstTile, int64_t tiles, const std::vector<std::string>& passed)
+    void addStep(int64_t firstTile, const std::vector<std::string>& passed)
     {
-        ranges.push_back(fmt::format("(drawn - {} < {})", firstTile, tiles));
         arguments.resize(passed.size());
         for (std::size_t i = 0; i < passed.size(); ++i)
             arguments[i].add(firstTile, passed[i]);
@@ -52,10 +50,23 @@ struct Part
         std::vector<std::string> texts;
         for (const Choice& argument : arguments)
             texts.push_back(argument.text());
-        return fmt::format("\\\n    if ({}) run_part{}({}); else", fmt::join(ranges, " | "), suffix,
+        return fmt::format("\\\n    case {0}: run_part_{0}({1}, scratch, gate, tile); break;", number,
                            fmt::join(texts, ", "));
     }
 };
+
+/// The first tile of each round, and then the number of all.
+std::vector<int64_t> roundStartsOf(const std::vector<Link>& links)
+{
+    std::vector<int64_t> starts{0};
+    for (const auto& [launch, joinsRound] : links)
+    {
+        if (!joinsRound)
+            starts.push_back(starts.back());
+        starts.back() += launch.groupCount;
+    }
+    return starts;
+}
 
 } // namespace
 
@@ -72,31 +83,29 @@ Launch chainOf(const std::vector<Link>& links, const std::vector<Storage>& stora
     ChainArguments arguments(storages, places);
     std::map<std::string_view, Part> parts;
     std::string definitions;
-    Choice round;
-    Choice awaited;
-    std::vector<int64_t> tilesOfRounds{0};
+    std::string table;
+    const std::vector<int64_t> starts = roundStartsOf(links);
+    std::size_t round = 0;
     int64_t tiles = 0;
     int64_t scratchBytes = 16;
     for (const auto& [launch, joinsRound] : links)
     {
-        const auto [entry, isNew] = parts.try_emplace(launch.source, Part{fmt::format("_{}", parts.size())});
+        const auto [entry, isNew] = parts.try_emplace(launch.source, Part{parts.size()});
         Part& part = entry->second;
         if (isNew)
-            definitions += inOwnScope(launch.source + sourceOf({"common/part.cl"}), part.suffix);
-        if (!joinsRound)
-        {
-            round.add(tiles, std::to_string(tilesOfRounds.size()));
-            awaited.add(tiles, std::to_string(tilesOfRounds.back()));
-            tilesOfRounds.push_back(0);
-        }
+            definitions += inOwnScope(launch.source + sourceOf({"common/part.cl"}), fmt::format("_{}", part.number));
         std::vector<std::string> passed;
         for (const KernelArgument& argument : launch.arguments)
             for (std::string& text : arguments.pass(argument, [](int64_t offset) { return std::to_string(offset); }))
                 passed.push_back(std::move(text));
-        passed.insert(passed.end(), {"scratch", "gate", fmt::format("drawn - {}", tiles)});
-        part.addStep(tiles, launch.groupCount, passed);
+        part.addStep(tiles, passed);
+
+        round += joinsRound ? 0 : 1;
+        const bool hasUnitForEachTile = starts[round] - starts[round - 1] <= device.computeUnits;
+        table +=
+            fmt::format("{{{}, {}, {}, {}, {}}}, ", tiles, part.number, round,
+                        round > 1 ? starts[round - 1] - starts[round - 2] : 0, hasUnitForEachTile ? starts[round] : 0);
         tiles += launch.groupCount;
-        tilesOfRounds.back() += launch.groupCount;
         scratchBytes = std::max(scratchBytes, roundUp(launch.scratchBytes, 16));
     }
 
@@ -107,15 +116,19 @@ Launch chainOf(const std::vector<Link>& links, const std::vector<Storage>& stora
                                         {"CHAIN_SCRATCH_BYTES", std::to_string(scratchBytes)},
                                         {"HAS_ACQUIRE_FENCE", device.hasAcquireFence ? "1" : "0"},
                                         {"CHAIN_TILES", std::to_string(tiles)},
+                                        {"CHAIN_LINKS", std::to_string(links.size())},
+                                        {"CHAIN_ROUNDS", std::to_string(round)},
+                                        {"CHAIN_UNITS", std::to_string(device.computeUnits)},
                                         {"CHAIN_PARAMETERS", arguments.parameters()},
-                                        {"ROUND_OF_DRAWN", round.text()},
-                                        {"AWAITED_BY_DRAWN", awaited.text()},
-                                        {"RUN_STEP", calls + ";"}});
+                                        {"EACH_LINK", table},
+                                        {"EACH_PART", calls}});
     Launch chain{macros + sourceOf({"nvidia/chain.cl"}) + definitions + sourceOf({"nvidia/chain_kernel.cl"}),
                  arguments.values(), tiles, chainGroupSize, scratchBytes};
-    chain.arguments.emplace_back(OwnMemory{tilesOfRounds.size() * sizeof(RoundRecord)});
+    chain.arguments.emplace_back(
+        OwnMemory{starts.size() * sizeof(RoundRecord) + device.computeUnits * sizeof(uint32_t)});
     chain.isWhole = true;
-    chain.mostRegisters = chainRegisters;
+    // Two work-groups share a compute unit: while one computes, the other can fetch its weights.
+    chain.mostRegisters = 128;
     return chain;
 }
 

@@ -12,9 +12,6 @@ struct Link
     bool joinsRound = false;
 };
 
-/// Two work-groups of a chain share a compute unit: while one computes, the other can fetch its weights.
-constexpr int chainRegisters = 128;
-
 /// A step that fills the device many times over does better with a launch, and registers, of its own.
 bool suitsChain(const Launch& launch, const ir::DeviceTraits& device);
 

@@ -1,4 +1,3 @@
-#include "kernels/nvidia/chain.hpp"
 #include "kernels/nvidia/tensor_layer.hpp"
 
 #include <fmt/core.h>
@@ -28,41 +27,47 @@ Passes passesOf(const TensorLayer& layer, const WarpTile& tile, const Target& ta
     return {count, divideUp(steps, count)};
 }
 
+/// The narrowest tiles need narrow panels.
+TensorLayer packedFor(TensorLayer layer, const WarpTile& tile)
+{
+    layer.packing.panelFilters = std::min(layer.packing.panelFilters, tile.filters);
+    return layer;
+}
+
 Launch describe(const Job& job, const TensorLayer& layer, const WarpTile& tile)
 {
     KernelWriter writer = startTensorKernel(job, layer, tile);
     writer.constant("STEPS_AHEAD", passesOf(layer, tile, job.target).steps);
     const int64_t handedOver = tile.depthWarps > 1 ? tile.sums() * tile.groupSize() : 0;
-    Launch launch =
-        writer.finish(tensorTemplates({"nvidia/direct.cl"}), {tile.countFor(layer, layer.pixels), tile.groupSize(),
-                                                              handedOver * static_cast<int64_t>(sizeof(float))});
-    launch.mostRegisters = chainRegisters;
-    return launch;
+    return writer.finish(tensorTemplates({"nvidia/direct.cl"}), {tile.countFor(layer, layer.pixels), tile.groupSize(),
+                                                                 handedOver * static_cast<int64_t>(sizeof(float))});
 }
 
-/// In a chain. The weights of the terms are a least-squares fit to the times of all tiles on an H200.
+/// In a chain. The weights of the terms come from a fit to the times of rival tiles on an H200.
 double microsecondsOf(const Job& job, const TensorLayer& layer, const WarpTile& tile)
 {
     const auto tiles = static_cast<double>(tile.countFor(layer, layer.usualPixels(job.target)));
-    const double turns = std::ceil(tiles / std::max(job.step.shareOfRound * job.target.device.computeUnits, 1.0));
+    const double load = tiles / std::max(job.step.shareOfRound * job.target.device.computeUnits, 1.0);
     const Passes passes = passesOf(layer, tile, job.target);
-    const auto waits = static_cast<double>(passes.count);
+    const double waits = 0.74 * static_cast<double>(passes.count) + (tile.depthWarps > 1 ? 0.41 : 0);
     const auto steps = static_cast<double>(passes.count * passes.steps);
     const auto panels = static_cast<double>(tile.filters) / tile.filterWarps / 16;
     const auto fragments = static_cast<double>(tile.pixels) / tile.pixelWarps / 16;
-    const double step = panels * (0.106 + fragments * (job.target.storesHalves ? 0.059 : 0.09));
-    const double stores = static_cast<double>(tile.pixels * tile.filters) * 7.2e-5;
-    return 0.58 + 0.2 * waits + (tile.depthWarps > 1 ? 0.33 : 0) + turns * (steps * step + stores) +
-           (turns - 1) * (0.9 + 0.29 * waits);
+    const double step = panels * (0.04 + fragments * (job.target.storesHalves ? 0.015 : 0.06));
+    const double work = steps * step + static_cast<double>(tile.pixels * tile.filters) * 8e-5;
+    // Two tiles on a unit wait at the same time, but leave no room there for the next round to fetch its weights.
+    const double crowding = 0.9 * std::max(load - 1, 0.0) + 0.7 * std::clamp(load - 1, 0.0, 1.0);
+    return 0.8 + std::max(load / 2, 1.0) * waits + std::ceil(load) * work + crowding;
 }
 
 std::vector<WarpTile> bestFirst(const Job& job, const TensorLayer& layer)
 {
-    std::vector<WarpTile> tiles{{16, 16, 1, 1, 8}, {16, 32, 1, 1, 8}, {32, 32, 1, 1, 8}, {32, 32, 2, 1, 4},
-                                {32, 64, 1, 2, 4}, {64, 32, 4, 1, 2}, {64, 64, 2, 2, 2}, {64, 64, 4, 2},
-                                {128, 32, 8},      {128, 64, 4, 2},   {256, 32, 8}};
+    std::vector<WarpTile> tiles{{16, 16, 1, 1, 8}, {16, 32, 1, 1, 8}, {16, 64, 1, 2, 4}, {32, 32, 1, 1, 8},
+                                {32, 32, 2, 1, 4}, {32, 64, 1, 2, 4}, {64, 32, 2, 1, 4}, {64, 32, 4, 1, 2},
+                                {64, 64, 2, 2, 2}, {64, 64, 4, 2},    {128, 32, 8},      {128, 64, 4, 2},
+                                {256, 32, 8},      {512, 16, 8}};
     for (WarpTile& tile : tiles)
-        tile = tile.fittedTo(layer);
+        tile = tile.fittedTo(packedFor(layer, tile));
     std::stable_sort(tiles.begin(), tiles.end(), [&](const WarpTile& a, const WarpTile& b) {
         return microsecondsOf(job, layer, a) < microsecondsOf(job, layer, b);
     });
@@ -87,7 +92,7 @@ Candidates directCandidates(const Job& job, const TensorLayer& layer)
     Candidates candidates;
     for (const WarpTile& tile : bestFirst(job, layer))
         candidates.push_back({fmt::format("nvidia/gemm/direct {}x{}/{}", tile.pixels, tile.filters, tile.depthWarps),
-                              [=] { return describe(job, layer, tile); }});
+                              [=] { return describe(job, packedFor(layer, tile), tile); }});
     return candidates;
 }
 

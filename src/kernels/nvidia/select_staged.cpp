@@ -96,7 +96,6 @@ public:
         Launch launch = writer.finish(tensorTemplates(templates), {tile_.countFor(layer_, pixels_), tile_.groupSize(),
                                                                    method_ == Method::Warps ? scratchBytes : 0});
         launch.isForHopper = method_ != Method::Warps;
-        launch.mostRegisters = std::min(65536 / (tile_.groupSize() * groups_) / 8 * 8, 255);
         return launch;
     }
 
