@@ -57,7 +57,7 @@ vision::Placement Sampler::place(const Frame& frame) const
             region};
 }
 
-void Sampler::sample(const Frame& frame, const DeviceTensor& slot)
+void Sampler::sample(const Frame& frame, const DeviceTensor& slot, LaunchGate& gate)
 {
     BoundInputs bound = bindInputs(staging_->info().inputs, options_, {frame}, *queue_.context());
     Request own{std::move(bound.signature), {std::move(bound.bindings), {{slot.buffer, slot.offset}}}};
@@ -67,6 +67,9 @@ void Sampler::sample(const Frame& frame, const DeviceTensor& slot)
     if (!own.isServed)
     {
         isServing_ = true;
+        lock.unlock();
+        gate.pass();
+        lock.lock();
         const std::vector<Request*> requests = std::exchange(waiting_, {});
         lock.unlock();
         const std::optional<Error> failure = failureOf([&] { serve(requests); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "exec/repeated_plan.hpp"
+#include "exec/scheduler/launch_gate.hpp"
 
 #include <condition_variable>
 #include <list>
@@ -23,7 +24,7 @@ public:
     vision::Placement place(const Frame& frame) const;
 
     /// Returns when the slot is filled.
-    void sample(const Frame& frame, const DeviceTensor& slot);
+    void sample(const Frame& frame, const DeviceTensor& slot, LaunchGate& gate);
 
 private:
     struct Request

@@ -39,6 +39,7 @@ struct Track
     int priority;
     Queue computeQueue;
     Queue readQueue;
+    LaunchGate gate;
 
     /// Its batches on the device.
     int running = 0;
@@ -136,12 +137,13 @@ public:
         ScheduledGraph& graph = numbered(number);
         const std::size_t index = leastLoaded(home);
         Worker& worker = workers_[index];
+        Track& track = worker.tracks.at(graph.priority);
         ++worker.load;
         lock.unlock();
         try
         {
             const auto ticket = std::make_shared<Ticket::State>(stream, tag);
-            stage(worker, graph, *graph.pipelines[index], ticket, source);
+            stage(track, graph, *graph.pipelines[index], ticket, source);
             return Ticket(ticket);
         }
         catch (...)
@@ -178,20 +180,24 @@ private:
         return *best;
     }
 
-    void stage(Worker& worker, ScheduledGraph& graph, Pipeline& pipeline, const std::shared_ptr<Ticket::State>& ticket,
+    void stage(Track& track, ScheduledGraph& graph, Pipeline& pipeline, const std::shared_ptr<Ticket::State>& ticket,
                const FrameSource& source)
     {
+        Worker& worker = track.worker;
         Sampler& sampler = pipeline.sampler();
         const Frame frame = source.bind(worker.context, sampler.queue());
         const auto [slotType, region] = sampler.place(frame);
         if (source.queue != nullptr)
+        {
+            track.gate.pass();
             finish(source.queue);
+        }
         Lock lock(mutex_);
         Lane& lane = laneFor(worker.lanes, graph, pipeline, slotType, options_.capacity + 2 * worker.maxBatch);
         std::list<WaitingFrame> own{{{takeSlot(lock, lane), {frame.width, frame.height}, region}, ticket, {}}};
         lock.unlock();
 
-        const auto failure = failureOf([&] { sampler.sample(frame, lane.slot(own.front().staged.slot)); });
+        const auto failure = failureOf([&] { sampler.sample(frame, lane.slot(own.front().staged.slot), track.gate); });
         lock.lock();
         if (failure)
         {
@@ -202,7 +208,7 @@ private:
         own.front().since = Clock::now();
         graph.streams.add(own.front());
         lane.frames.splice(lane.frames.end(), own);
-        worker.tracks.at(graph.priority).mayStart.notify_one();
+        track.mayStart.notify_one();
         if (options_.dropsOldest)
             hasRoom_.notify_all();
     }
@@ -316,12 +322,14 @@ private:
         hasRoom_.notify_all();
         lock.unlock();
 
+        track.gate.close();
         batch.failure = failureOf([&] {
             std::vector<const StagedFrame*> staged;
             for (const WaitingFrame& frame : batch.frames)
                 staged.push_back(&frame.staged);
             batch.run = lane.pipeline.run(track.computeQueue, lane.allSlots(), staged);
         });
+        track.gate.open();
         lock.lock();
         track.started.push_back(std::move(batch));
         track.mayEnd.notify_one();
@@ -360,6 +368,7 @@ private:
         track.worker.wakeStarters();
         lock.unlock();
 
+        track.gate.pass();
         std::vector<FrameResult> results;
         if (!batch.failure)
             batch.failure = failureOf(
