@@ -81,7 +81,7 @@ class Row:
         return self.milliseconds["peer"] / self.milliseconds[name]
 
     def __str__(self) -> str:
-        cells = [self.workload.name, self.xmcl.precision.upper(), str(self.batch), f"{self.error:.0e}"]
+        cells = [self.workload.name, self.xmcl.precision.upper(), str(self.batch), f"{self.error:.1e}"]
         cells += [f"{self.floor_ms:.3f}", f"{self.milliseconds['peer']:.3f}"]
         for name in self.contestants():
             cells += [f"{self.milliseconds[name]:.3f}", f"{self.speed_of(name):.2f}×"]

@@ -1,21 +1,23 @@
 // Depthwise convolution. An item is one vector of channels in STRIP neighbouring pixels, which share their weights.
 
 #define weights_of(channel, tap)                                                                                       \
-    load_weights(((channel) / PANEL_FILTERS * TAPS + (tap)) * PANEL_FILTERS + (channel) % PANEL_FILTERS)
+    load_weights((ptrdiff_t)((channel) / PANEL_FILTERS * TAPS * PANEL_FILTERS + (channel) % PANEL_FILTERS) +           \
+                 (tap)*PANEL_FILTERS)
 // The input pixels that a strip reads from one line.
 #define SPAN ((STRIP - 1) * STEP_X + (TAPS_X - 1) * DILATION_X + 1)
 
 INLINE Vector input_of(PARAMETERS, Window first, int tap_y, int x, int channel, int lanes)
 {
     // With only the fetch under the condition, a GPU can have all of them under way at once.
-    WIDE(INPUT_ELEMENT) bits = 0;
+    INPUT_BITS bits = 0;
 #if IS_CPU
     // Only the ends of a strip can reach out of the line.
     if ((x >= PAD_X || first.x + x >= 0) && (x < SPAN - OVERHANG || first.x + x < INPUT_LENGTH_X))
 #else
     if (is_inside_y(first, tap_y) & (uint)(first.x + x) < INPUT_LENGTH_X)
 #endif
-        bits = fetch_input(first.offset + tap_offset(tap_y, 0) + x * INPUT_STRIDE_X + channel * INPUT_COLUMN_STRIDE,
+        bits = fetch_input((ptrdiff_t)(first.offset + channel * INPUT_COLUMN_STRIDE) + tap_offset(tap_y, 0) +
+                               x * INPUT_STRIDE_X,
                            lanes);
     return decode_input(bits);
 }

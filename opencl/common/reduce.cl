@@ -15,7 +15,7 @@ INLINE Vector reduce_part(PARAMETERS, int origin, int lanes, int first, int end)
 #pragma unroll 1
     for (int index = first + TEAM_MEMBER; index < end; index += min(BATCH * TEAM_SIZE, end - index))
     {
-        WIDE(INPUT_ELEMENT) bits[BATCH];
+        INPUT_BITS bits[BATCH];
         UNROLLED(i, BATCH)
             bits[i] =
                 fetch_input(origin + reduced_offset(index + (i * TEAM_SIZE < end - index ? i * TEAM_SIZE : 0)), lanes);

@@ -28,7 +28,6 @@ INLINE Scalar total_of_row(PARAMETERS, Vector values, bool is_sum)
             if (lane < distance)
                 parts[lane] = SUM_OR_LARGER(parts[lane], parts[lane + distance]);
     Scalar total = parts[0];
-    // PoCL 7 gets the total wrong unless it is volatile.
-    COMBINE_IN_TEAM(volatile Scalar, total, SUM_OR_LARGER)
+    COMBINE_IN_TEAM(Scalar, total, SUM_OR_LARGER)
     return total;
 }

@@ -36,20 +36,6 @@ typedef int Offset;
 typedef SCALAR Scalar;
 typedef WIDE(SCALAR) Vector;
 
-// A GPU's compiler may move eight shorts in two pieces, where it moves four words in one.
-#define MOVES_WORDS (LANES == 8)
-
-INLINE ushort8 split_words(uint4 words)
-{
-    return (ushort8)(words.x, words.x >> 16, words.y, words.y >> 16, words.z, words.z >> 16, words.w, words.w >> 16);
-}
-
-INLINE uint4 join_words(ushort8 shorts)
-{
-    return (uint4)(upsample(shorts.s1, shorts.s0), upsample(shorts.s3, shorts.s2), upsample(shorts.s5, shorts.s4),
-                   upsample(shorts.s7, shorts.s6));
-}
-
 // Halves are held as their bits, so that a device needs no extension to use them.
 INLINE float decode_half(ushort bits)
 {

@@ -5,10 +5,6 @@ INLINE WIDE(Element) read_Element(__global const Element* from, int step, int la
 {
     if (LANES == 1 || step == 0)
         return *from;
-#if MOVES_WORDS
-    if (sizeof(Element) == 2 && step == 1 && lanes == LANES && aligned)
-        return convert_Element8(split_words(*(__global const uint4*)from));
-#endif
     if (step == 1 && lanes == LANES)
         return aligned ? *(__global const WIDE(Element)*)from : LOAD_LANES(from);
     Element parts[LANES];
@@ -19,12 +15,7 @@ INLINE WIDE(Element) read_Element(__global const Element* from, int step, int la
 
 INLINE void write_Element(WIDE(Element) value, __global Element* to, int step, int lanes, bool aligned)
 {
-#if MOVES_WORDS
-    if (sizeof(Element) == 2 && step == 1 && lanes == LANES && aligned)
-        *(__global uint4*)to = join_words(convert_ushort8(value));
-    else
-#endif
-        if (step == 1 && lanes == LANES && aligned)
+    if (step == 1 && lanes == LANES && aligned)
         *(__global WIDE(Element)*)to = value;
     else if (step == 1 && lanes == LANES)
         STORE_LANES(value, to);

@@ -4,9 +4,10 @@ INLINE void compute_tile(PARAMETERS, int tile)
 {
     const uint vectors_per_row = DIVIDE_UP(ITEM_COLUMNS, LANES);
     const uint item = (uint)tile * (GROUP_SIZE / TEAM_SIZE) + (uint)get_local_id(0) / TEAM_SIZE;
-    // Neighbours take ROW_RUN rows of one vector, and then those of the next.
-    const uint row = item / (vectors_per_row * ROW_RUN) * ROW_RUN + item % ROW_RUN;
-    const int column = item / ROW_RUN % vectors_per_row * LANES;
+    // Neighbours take a block of ROW_RUN rows by VECTOR_RUN vectors, and then the one beside it.
+    const uint row = item / (vectors_per_row * ROW_RUN) * ROW_RUN + item / VECTOR_RUN % ROW_RUN;
+    const int column =
+        (item / (ROW_RUN * VECTOR_RUN) % (vectors_per_row / VECTOR_RUN) * VECTOR_RUN + item % VECTOR_RUN) * LANES;
     const bool exists = row < ITEM_ROWS;
 #if TEAM_SIZE > 1
     // A team with no item must still reach the barriers. It has no lanes to store.

@@ -1,5 +1,8 @@
 // The arithmetic of gpu/gemm.cl in single precision.
 
+#define TRANSPOSES_WEIGHTS 0
+#define RUN_DEPTH 16
+
 typedef float4 Staged;
 typedef float4 Products;
 #define staged_from(name, bits) decode_##name(bits)

@@ -9,10 +9,11 @@
 #define INPUT_FETCHES (TILE_PIXELS * DEPTH_VECTORS / GROUP_SIZE)
 #define WEIGHT_FETCHES (TILE_DEPTH * FILTER_VECTORS / GROUP_SIZE)
 
+// Not yet converted, which would wait for them.
 typedef struct
 {
-    Staged inputs[INPUT_FETCHES];
-    Staged filters[WEIGHT_FETCHES];
+    InputBits inputs[INPUT_FETCHES];
+    FilterBits filters[WEIGHT_FETCHES];
 } Fetched;
 
 INLINE Fetched fetch(PARAMETERS, const Source* sources, int group, int first_filter, int first_depth)
@@ -31,8 +32,6 @@ typedef float4 Sums[ITEM_PIXELS][ITEM_VECTORS];
 #define FOR_EACH_SUM                                                                                                   \
     UNROLLED(p, ITEM_PIXELS)                                                                                           \
         UNROLLED(v, ITEM_VECTORS)
-
-#define RUN_DEPTH 16
 
 INLINE void add_run(__local const Staged* inputs, __local const Staged* filters, Sums sums)
 {
@@ -85,11 +84,11 @@ INLINE void compute_tile(PARAMETERS, int tile)
         UNROLLED(i, INPUT_FETCHES)
         {
             shared_inputs[(item + i * GROUP_SIZE) / DEPTH_VECTORS * INPUT_PITCH + item % DEPTH_VECTORS] =
-                fetched.inputs[i];
+                staged_input(fetched.inputs[i]);
         }
         UNROLLED(i, WEIGHT_FETCHES)
         {
-            shared_filters[item + i * GROUP_SIZE] = fetched.filters[i];
+            shared_filters[item + i * GROUP_SIZE] = staged_filter(fetched.filters[i]);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         if (depth + TILE_DEPTH < DEPTH)

@@ -11,30 +11,34 @@ typedef half Pair __attribute__((ext_vector_type(2)));
 #define pair_of(word) __builtin_astype(word, Pair)
 #endif
 
+// Both halves of a pair belong to one sum, so no value has to be doubled, which can halve the speed. For that, the
+// weights come in transposed blocks: each of the four rows is one filter's.
+#define TRANSPOSES_WEIGHTS 1
+#define RUN_DEPTH 32
+
 typedef uint2 Staged;
 typedef struct
 {
-    Pair low;
-    Pair high;
+    Pair of_filter[4];
 } Products;
-#define staged_from(name, bits) (uint2)(upsample((bits).y, (bits).x), upsample((bits).w, (bits).z))
-#define products_after(sums) ((Products){pair_of(0u), pair_of(0u)})
-#define sums_with(sums, products)                                                                                      \
-    ((sums) +                                                                                                          \
-     (float4)((float)(products).low.x, (float)(products).low.y, (float)(products).high.x, (float)(products).high.y))
+#define staged_from(name, bits) (bits)
+#define products_after(sums) ((Products){{pair_of(0u), pair_of(0u), pair_of(0u), pair_of(0u)}})
 
-INLINE Products add_row(Products products, Pair twice, Staged row)
+INLINE float4 sums_with(float4 sums, Products products)
 {
-    products.low += twice * pair_of(row.x);
-    products.high += twice * pair_of(row.y);
-    return products;
+    float totals[4];
+    UNROLLED(filter, 4)
+        totals[filter] = (float)products.of_filter[filter].x + (float)products.of_filter[filter].y;
+    return sums + vload4(0, totals);
 }
 
-// Adds the product of a vector and four rows that lie `pitch` apart.
+// Adds the product of a vector and a block of weights, whose four rows lie `pitch` apart.
 INLINE Products add_products(Products products, Staged values, __local const Staged* rows, int pitch)
 {
-    products = add_row(products, pair_of(values.x).xx, rows[0]);
-    products = add_row(products, pair_of(values.x).yy, rows[pitch]);
-    products = add_row(products, pair_of(values.y).xx, rows[2 * pitch]);
-    return add_row(products, pair_of(values.y).yy, rows[3 * pitch]);
+    UNROLLED(filter, 4)
+    {
+        products.of_filter[filter] += pair_of(values.x) * pair_of(rows[filter * pitch].x);
+        products.of_filter[filter] += pair_of(values.y) * pair_of(rows[filter * pitch].y);
+    }
+    return products;
 }

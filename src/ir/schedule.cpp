@@ -22,6 +22,13 @@ bool multipliesBytes(const Step& step)
     return step.inputs[0].type.dtype == DType::U8 && step.inputs[1].type.dtype == DType::I8;
 }
 
+bool endsAsHalves(const Step& step, const std::vector<Storage>& storages)
+{
+    return storages[step.output.storage].type.dtype == DType::F16 &&
+           std::all_of(step.terms.begin(), step.terms.end(),
+                       [](const Term& term) { return isFloat(term.dtype) || term.dtype == DType::Bool; });
+}
+
 std::optional<int> channelAxisOfLayer(const Step& step, const std::vector<Storage>& storages)
 {
     const bool isConvolution = std::holds_alternative<Convolution>(step.primitive);

@@ -97,6 +97,8 @@ struct Step
     /// Above 1, a layer sums this many equal parts of its channels apart, and each part has its own filters in
     /// `output`.
     int64_t depthParts = 1;
+    /// What endsAsHalves() says of the step that adds them up.
+    bool partsEndAsHalves = false;
     /// The step needs nothing from the one before, nor from any other of that one's round, and may run beside them.
     bool joinsRound = false;
     /// For a layer: how much of the products of its round's layers are its own.
@@ -148,6 +150,9 @@ std::vector<Operand> operandsOf(const Step& step);
 
 /// Whether a convolution or a matrix product takes uint8 and int8, and gives int32. Only scheduling makes one.
 bool multipliesBytes(const Step& step);
+
+/// Whether the result is kept as a half, and is not a count that must come out exactly.
+bool endsAsHalves(const Step& step, const std::vector<Storage>& storages);
 
 /// Empty unless the step is a layer: a 1-D or 2-D convolution, or a matrix product, with constant weights.
 std::optional<int> channelAxisOfLayer(const Step& step, const std::vector<Storage>& storages);

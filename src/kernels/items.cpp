@@ -35,6 +35,7 @@ Launch finishForGpu(KernelWriter& writer, std::vector<std::string> templates, co
     const int groupSize = std::max(
         groupSizeFor(writer.target().device, writer.target().chainsSteps() ? chainGroupSize : 128), items.teamSize);
     writer.constant("ROW_RUN", items.rowRun);
+    writer.constant("VECTOR_RUN", items.vectorRun);
     const int64_t workItems =
         roundUp(items.rows, items.rowRun) * divideUp(items.columns, writer.lanes()) * items.teamSize;
     const auto vectorBytes =

@@ -22,8 +22,9 @@ struct Items
     int64_t cost = 1;
     /// On a GPU, this many work-items share each item.
     int teamSize = 1;
-    /// On a GPU, this many neighbouring items lie along the rows.
-    int rowRun = 1;
+    /// On a GPU, neighbouring items form blocks of so many rows and vectors. The latter must divide a row.
+    int64_t rowRun = 1;
+    int64_t vectorRun = 1;
 };
 
 /// Finishes a kernel whose last template defines process(row, column, lanes), to be called once for each item.

@@ -223,14 +223,30 @@ std::string KernelWriter::accessArguments(const std::string& name, const Operand
     return fmt::format("{} + (offset), {}, lanes, {}", name, stride, aligned);
 }
 
+bool KernelWriter::movesWords(DType stored) const
+{
+    return stored == DType::F16 && lanes() >= 4 && !target().device.isCpu;
+}
+
+std::string KernelWriter::movedType(DType stored) const
+{
+    return movesWords(stored) ? "words" : storedType(stored);
+}
+
+void KernelWriter::defineBits(const std::string& name, DType stored)
+{
+    define(toUpper(name) + "_BITS", movesWords(stored) ? "Words" : fmt::format("WIDE({})", storedType(stored)));
+    define("decode_" + name + "(bits)", movesWords(stored) ? "decode_words(bits)" : decoded("(bits)", stored));
+}
+
 void KernelWriter::operand(const std::string& name, const Operand& operand, const Strides& strides)
 {
     pointer(name, operand, false);
     const DType stored = job_.storageOf(operand).type.dtype;
     define(toUpper(name) + "_ELEMENT", storedType(stored));
     define("fetch_" + name + "(offset, lanes)",
-           fmt::format("read_{}({})", storedType(stored), accessArguments(name, operand, strides)));
-    define("decode_" + name + "(bits)", decoded("(bits)", stored));
+           fmt::format("read_{}({})", movedType(stored), accessArguments(name, operand, strides)));
+    defineBits(name, stored);
     define("load_" + name + "(offset, lanes)", fmt::format("decode_{0}(fetch_{0}(offset, lanes))", name));
 }
 
@@ -259,9 +275,8 @@ void KernelWriter::table(const std::string& name, DType dtype, Table table)
     const std::string type = fmt::format("__global const {}*", storedType(dtype));
     parameter(type, name, type + " restrict " + name);
     arguments_.emplace_back(std::move(table));
-    define("fetch_" + name + "(offset)",
-           fmt::format("read_{}({} + (offset), 1, LANES, true)", storedType(dtype), name));
-    define("decode_" + name + "(bits)", decoded("(bits)", dtype));
+    define("fetch_" + name + "(offset)", fmt::format("read_{}({} + (offset), 1, LANES, true)", movedType(dtype), name));
+    defineBits(name, dtype);
     define("load_" + name + "(offset)", fmt::format("decode_{0}(fetch_{0}(offset))", name));
 }
 
@@ -299,7 +314,7 @@ std::string KernelWriter::expressionOf(const Term& term, const std::string& oper
     if (storage.kind == Storage::Kind::Constant && storage.type.elements() == 1)
         return literal(storage.constant);
     operand(operandName, *read, broadcastStrides(*read, job_.outputShape()));
-    operandMembers_ += fmt::format("WIDE({}_ELEMENT) {}; ", toUpper(operandName), operandName);
+    operandMembers_ += fmt::format("{}_BITS {}; ", toUpper(operandName), operandName);
     operandFetches_ += fmt::format("operands.{0} = fetch_{0}({0}_at(row, column), lanes); ", operandName);
     return fmt::format("decode_{0}(operands.{0})", operandName);
 }
@@ -322,7 +337,7 @@ void KernelWriter::defineStore()
     define("OUTPUT_ELEMENT", storedType(stored));
     define("STORED_VALUE", fmt::format("{}(term{})", stored == DType::F16 ? "encode_halves" : "", terms.size() - 1));
     define("write_output(value, offset, lanes)",
-           fmt::format("write_{}(value, {})", storedType(stored),
+           fmt::format("write_{}(value, {})", movedType(stored),
                        accessArguments("output", output, output.addressing.strides)));
     constant("PADDING_ENDS_VECTOR",
              static_cast<int>(output.zeroPadding > 0 && output.paddedAxis == matrix_.columnAxis() &&
@@ -350,6 +365,8 @@ Launch KernelWriter::finish(const std::vector<std::string>& templates, const Gri
     std::string source = macros_ + sourceOf({"common/vectors.cl", "common/math.cl", folder + "math.cl"});
     for (const std::string& type : storedTypes_)
         source += replaceAll(sourceOf({folder + "access.cl"}), "Element", type);
+    if (movesWords(DType::F16) && storedTypes_.count(storedType(DType::F16)) > 0)
+        source += sourceOf({"gpu/words.cl"});
     source += sourceOf({"common/store.cl"}) + sourceOf(templates);
     return {std::move(source), std::move(arguments_), grid.tiles, grid.groupSize, grid.scratchBytes, grid.cpuRows};
 }

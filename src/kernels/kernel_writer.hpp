@@ -58,7 +58,7 @@ public:
     void offsets(const std::string& name, const Shape& shape, const Strides& strides);
 
     /// Defines the pointer `name`, name_at(row, column), load_name(offset, lanes) and load_one_name(offset). A load is
-    /// decode_name(fetch_name(offset, lanes)), through a vector of NAME_ELEMENT.
+    /// decode_name(fetch_name(offset, lanes)), through NAME_BITS.
     /// `strides` say how the offset moves along each axis of the output.
     void operand(const std::string& name, const ir::Operand& operand, const Strides& strides);
     /// The same without name_at, and with NAME_STRIDE_0, NAME_STRIDE_1 and so on. It loads only single elements.
@@ -85,6 +85,10 @@ private:
     void pointer(const std::string& name, const ir::Operand& operand, bool isWritten);
     std::string accessArguments(const std::string& name, const ir::Operand& operand, const Strides& strides);
     std::string expressionOf(const ir::Term& term, const std::string& operandName);
+    bool movesWords(DType stored) const;
+    /// What completes the names of the functions that read and write it.
+    std::string movedType(DType stored) const;
+    void defineBits(const std::string& name, DType stored);
     void defineStore();
     void noteType(DType dtype);
 

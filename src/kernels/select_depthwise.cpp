@@ -10,6 +10,18 @@ namespace {
 
 using namespace ir;
 
+/// A GPU's work-group that takes many pixels of few channels finds most of its taps and weights in its cache. Returns
+/// how many vectors of a pixel it takes, or zero for all.
+int64_t vectorRunFor(const Target& target, int64_t channels, int lanes)
+{
+    constexpr int64_t sectorBytes = 32;
+    const int64_t sectorChannels = sectorBytes / (target.storesHalves ? 2 : 4);
+    for (const int64_t sectors : {4, 5, 3, 2})
+        if (target.pinsSizes && channels % (sectors * sectorChannels) == 0)
+            return sectors * sectorChannels / lanes;
+    return 0;
+}
+
 Launch describe(const Job& job, const Layer& layer, int lanes, int64_t strip)
 {
     KernelWriter writer = startLayerKernel(job, layer, lanes);
@@ -31,8 +43,13 @@ Launch describe(const Job& job, const Layer& layer, int lanes, int64_t strip)
         writer.define("OVERHANG", job.target.pinsSizes ? fmt::format("({})", end - layer.across.length) : "SPAN");
     }
     const int64_t strips = layer.pixels / width * divideUp(width, strip);
-    return finishForItems(writer, {"common/window.cl", "common/depthwise.cl"},
-                          {strips, writer.columns(), strip * layer.taps()});
+    Items items{strips, writer.columns(), strip * layer.taps()};
+    if (const int64_t run = vectorRunFor(job.target, layer.groups, lanes); run > 0 && strip == 1)
+    {
+        items.rowRun = strips / job.outputShape()[0];
+        items.vectorRun = run;
+    }
+    return finishForItems(writer, {"common/window.cl", "common/depthwise.cl"}, items);
 }
 
 struct Item
@@ -58,8 +75,9 @@ std::vector<Item> itemsByPreference(const Job& job, const Layer& layer)
     const int64_t elements = job.target.pinsSizes ? job.step.output.type.elements() / device.computeUnits : 0;
     const Item wide =
         layer.across.window.stride > 1 ? Item{2, narrow} : Item{job.outputShape().back() % 7 == 0 ? 7 : 4, narrow};
-    const Item single{1, elements <= 1100 && job.target.pinsSizes ? narrow : lanes};
-    return elements > 3200 ? std::vector{wide, single}
+    const int fewest = elements <= 430 ? 2 : elements <= 1200 ? 4 : lanes;
+    const Item single{1, job.target.pinsSizes ? std::min(fewest, lanes) : lanes};
+    return elements > 4000 ? std::vector{wide, single}
                            : std::vector{single, job.target.pinsSizes ? wide : Item{2, lanes}};
 }
 

@@ -25,15 +25,15 @@ struct Tile : TileShape
     }
 };
 
-/// Halves have sums of their own beside those in single precision, which leaves room for fewer.
+/// Halves have sums of their own beside those in single precision, which leaves room for fewer. Twice as many of them
+/// fit a slab.
 std::vector<Tile> tilesFor(bool multipliesHalves)
 {
-    return {multipliesHalves ? Tile{{64, 64, 32, 1.4}, 4, 2} : Tile{{128, 64, 16, 2.5}, 8, 2},
-            {{64, 64, 16, 1.4}, 4, 1},
-            {{64, 32, 16, 2.5}, 4, 1},
-            {{32, 32, 32, 1.4}, 2, 1},
-            {{64, 16, 16, 4}, 4, 1},
-            {{16, 16, 64, 1.4}, 1, 1}};
+    if (multipliesHalves)
+        return {{{64, 64, 32, 1.4}, 4, 2}, {{64, 32, 32, 2.5}, 4, 1},  {{32, 32, 64, 1.4}, 2, 1},
+                {{64, 16, 32, 4}, 4, 1},   {{16, 16, 128, 1.4}, 1, 1}, {{16, 16, 64, 1.4}, 1, 1}};
+    return {{{128, 64, 16, 2.5}, 8, 2}, {{64, 64, 16, 1.4}, 4, 1}, {{64, 32, 16, 2.5}, 4, 1},
+            {{32, 32, 32, 1.4}, 2, 1},  {{64, 16, 16, 4}, 4, 1},   {{16, 16, 64, 1.4}, 1, 1}};
 }
 
 /// A product of two tensors, with only the sizes that choose a tile.
@@ -74,7 +74,10 @@ Launch describe(const Job& job, const Layer& layer, const Tile& tile, bool multi
     std::vector<std::string> templates{products, "gpu/matrix_operands.cl", "gpu/gemm.cl"};
     if (isLayer)
     {
-        addPackedWeights(writer, layer, {16, lanes, 64, job.target.storesHalves ? DType::F16 : DType::F32});
+        const DType stored = job.target.storesHalves ? DType::F16 : DType::F32;
+        addPackedWeights(writer, layer,
+                         multipliesHalves ? Packing{16, lanes, 128, stored, lanes, true}
+                                          : Packing{16, lanes, 64, stored});
         templates = {"common/window.cl", products, "gpu/layer_operands.cl", "gpu/gemm.cl"};
     }
     defineTile(writer, tile);
@@ -84,15 +87,11 @@ Launch describe(const Job& job, const Layer& layer, const Tile& tile, bool multi
                          {tile.countFor(layer), tile.groupSize(), tile.scratchBytes() / (multipliesHalves ? 2 : 1)});
 }
 
-/// Only where the result is kept as a half, and is not a count that must come out exactly.
 bool mayMultiplyHalves(const Job& job, bool isLayer)
 {
-    const auto isHalf = [&](const Operand& operand) { return job.storageOf(operand).type.dtype == DType::F16; };
-    const std::vector<Term>& terms = job.step.terms;
-    return job.target.device.hasHalfArithmetic && job.target.storesHalves && isLayer && isHalf(job.step.inputs[0]) &&
-           isHalf(job.step.output) && std::all_of(terms.begin(), terms.end(), [](const Term& term) {
-               return isFloat(term.dtype) || term.dtype == DType::Bool;
-           });
+    return job.target.device.hasHalfArithmetic && job.target.storesHalves && isLayer &&
+           job.storageOf(job.step.inputs[0]).type.dtype == DType::F16 &&
+           (job.step.depthParts > 1 ? job.step.partsEndAsHalves : endsAsHalves(job.step, job.storages));
 }
 
 } // namespace

@@ -21,7 +21,7 @@ int teamSizeFor(const DeviceTraits& device, int64_t items, int64_t length)
     int teamSize = 1;
     for (const int size : {8, 32, 256})
         if (!device.isCpu && items * teamSize < device.computeUnits * workItemsPerUnit &&
-            length > (size > 32 ? 1024 : std::max(8 * teamSize, 2 * size)))
+            length > (size > 32 ? 512 : std::max(8 * teamSize, 2 * size)))
             teamSize = groupSizeFor(device, size);
     return teamSize;
 }
@@ -120,7 +120,7 @@ Candidates selectReduce(const Job& job)
     // With few outputs, a GPU has work-items to spare, and narrow vectors leave each less to do.
     if (job.target.pinsSizes && !job.target.device.isCpu &&
         job.step.output.type.elements() <= int64_t{16} * job.target.device.computeUnits)
-        matrix.lanes = std::min(matrix.lanes, 2);
+        matrix.lanes = std::min(matrix.lanes, reducedLength(job) > 512 ? 4 : 2);
     int teamSize = teamSizeFor(job.target.device, job.step.output.type.elements() / matrix.lanes, reducedLength(job));
     // Where each output has a run of its own in memory, neighbours on a GPU should read the same run.
     if (!job.target.device.isCpu && !isContiguous(job.step.inputs[0], matrix.columnAxis()) && reducedLength(job) >= 16)

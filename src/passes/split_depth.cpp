@@ -88,7 +88,8 @@ void splitDeepLayers(Schedule& schedule, const Target& target)
                          all,
                          step.name,
                          {},
-                         count});
+                         count,
+                         endsAsHalves(step, schedule.storages)});
         steps.push_back({Elementwise{}, {}, 1, termsOverParts(step.terms, parts), step.output, "sum of " + step.name});
     }
     schedule.steps = std::move(steps);
