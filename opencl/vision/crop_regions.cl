@@ -50,7 +50,14 @@ INLINE float16 region_of_box(PARAMETERS, int item, float4 bounds)
     const float2 across = along * step.x;
     const float2 down = (float2)(-along.y, along.x) * step.y;
     const float2 centre_in_input = (FIT == LETTERBOX && !IS_CENTERED ? size / step : input_size) / 2 - 0.5f;
-    return region_from(across, down, centre - centre_in_input.x * across - centre_in_input.y * down, bounds);
+    float16 region = region_from(across, down, centre - centre_in_input.x * across - centre_in_input.y * down, bounds);
+    // An upright box has its bounds for that.
+    if (KIND == TURNED_BOXES && FIT == LETTERBOX)
+    {
+        const float2 spare = input_size - size / step;
+        region.region_margins = IS_CENTERED ? spare.xyxy / 2 : (float4)(0, 0, spare);
+    }
+    return region;
 }
 
 // The similarity transform that leaves the least squared error.

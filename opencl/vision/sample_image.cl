@@ -109,13 +109,16 @@ INLINE void process(PARAMETERS, int pixel, int channel, int lanes)
     const uint row = (uint)pixel / WIDTH;
     const uint item = IS_CROPPED ? row / HEIGHT : 0;
     const float16 region = load_region(item);
-    const float2 position = position_in_frame(region, (float2)(pixel - row * WIDTH, row - item * HEIGHT));
+    const float2 in_input = (float2)(pixel - row * WIDTH, row - item * HEIGHT);
+    const float2 position = position_in_frame(region, in_input);
 
     // A warp blends into its padding over one pixel. A position that is not a number is never inside.
     const float4 bounds = region.region_bounds;
     const float margin = IS_WARPED ? 0.5f : 0;
-    const int2 inside =
-        position + 0.5f > bounds.lo - margin && position + 0.5f < bounds.hi + margin && bounds.lo < bounds.hi;
+    int2 inside = position + 0.5f > bounds.lo - margin && position + 0.5f < bounds.hi + margin && bounds.lo < bounds.hi;
+    if (IS_WARPED)
+        inside &= in_input + 0.5f > region.region_margins.lo &&
+                  in_input + 0.5f < (float2)(WIDTH, HEIGHT) - region.region_margins.hi;
     float4 levels = PAD_LEVEL;
     if (inside.x && inside.y)
         levels = convert_float4(sample(ARGUMENTS, region, position));

@@ -80,6 +80,29 @@ TEST_F(Xmcl_Crops, rotated_rectangle_is_turned_upright)
     EXPECT_TRUE(isWarp(items[0], toInput));
 }
 
+TEST_F(Xmcl_Crops, letterbox_pads_a_rotated_rectangle)
+{
+    for (const bool center : {false, true})
+    {
+        ImageParams params;
+        params.padValue = kPad;
+        params.fit = FIT_LETTERBOX;
+        params.center = center;
+        graph = showInput(params);
+        const Point2f centre(80, 60);
+        const Rect content(center ? 8 : 0, 0, kInputSize.width - 16, kInputSize.height);
+        Matx23d toContent = getRotationMatrix2D(centre, 25, 0.5);
+        toContent(0, 2) += (content.width - 1) / 2.0 - centre.x;
+        toContent(1, 2) += (content.height - 1) / 2.0 - centre.y;
+        Mat expected(kInputSize, CV_8UC3, Scalar::all(kPad));
+        warpAffine(frame, expected(content), toContent, content.size());
+
+        const std::vector<Mat> items =
+            crop(Crops::rotatedRects({RotatedRect(centre, Size2f(content.size()) * 2.0f, 25)}));
+        EXPECT_TRUE(isNear(items.at(0), tensorOf(expected, {}), 3)) << center;
+    }
+}
+
 TEST_F(Xmcl_Crops, keypoints_are_fitted_to_a_template)
 {
     const std::vector<Point2f> target = {{12, 10}, {33, 11}, {22, 21}, {15, 30}, {30, 31}};
