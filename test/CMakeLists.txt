@@ -18,7 +18,7 @@ list(FILTER sources EXCLUDE REGEX "^layer/")
 xmcl_add_test_binary(xmcl_test_runtime ${sources})
 target_include_directories(xmcl_test_runtime PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_compile_definitions(xmcl_test_runtime PRIVATE XMCL_TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(xmcl_test_runtime PRIVATE xmclrt xmcl_npy)
+target_link_libraries(xmcl_test_runtime PRIVATE xmclrt xmcl_command_parts)
 
 if(XMCL_WITH_OPENCV)
   # test_main.cpp belongs to opencv_ts.

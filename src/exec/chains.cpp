@@ -108,18 +108,13 @@ Blueprint withChains(Blueprint blueprint, const ir::Schedule& schedule, const ir
     return blueprint;
 }
 
-std::vector<double> readRoundEnds(cl_command_queue queue, const Buffer& records, std::size_t count,
-                                  double launchSeconds)
+std::vector<double> readRoundEnds(cl_command_queue queue, const Buffer& records, std::size_t count)
 {
     std::vector<kernels::RoundRecord> rounds(1 + count);
     readBuffer(queue, records.handle(), 0, rounds.size() * sizeof(kernels::RoundRecord), rounds.data());
     std::vector<double> ends;
     for (auto round = rounds.begin() + 1; round != rounds.end(); ++round)
         ends.push_back(secondsBetween(rounds[0].clockAtEnd[0], round->clockAtEnd[0]));
-    // Cycles, read as nanoseconds, add up to more than the launch took.
-    const double scale = ends.back() > launchSeconds ? launchSeconds / ends.back() : 1;
-    for (double& end : ends)
-        end *= scale;
     return ends;
 }
 

@@ -8,8 +8,7 @@ namespace xmclrt::exec {
 /// schedule's.
 Blueprint withChains(Blueprint blueprint, const ir::Schedule& schedule, const ir::Target& target);
 
-/// When a chain's rounds ended in its last run, in seconds from its start.
-std::vector<double> readRoundEnds(cl_command_queue queue, const Buffer& records, std::size_t count,
-                                  double launchSeconds);
+/// When each round of a chain's last run ended, counted from its start: in seconds, or on a CPU in billions of cycles.
+std::vector<double> readRoundEnds(cl_command_queue queue, const Buffer& records, std::size_t count);
 
 } // namespace xmclrt::exec

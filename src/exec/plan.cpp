@@ -70,7 +70,8 @@ Tables Blueprint::tables() const
     return distinct;
 }
 
-Plan::Plan(const Blueprint& blueprint, Context& context, TableStore& tables) : blockBytes_(blueprint.arena.blockBytes)
+Plan::Plan(const Blueprint& blueprint, Context& context, TableStore& tables)
+    : blockBytes_(blueprint.arena.blockBytes), countsCycles_(context.device().type == DeviceType::Cpu)
 {
     for (const auto& [launch, description, rounds] : blueprint.steps)
     {
@@ -191,13 +192,14 @@ std::vector<LaunchProfile> Plan::profile(cl_command_queue queue, const Bindings&
             const double seconds = secondsBetween(start, lastEnd);
             const std::size_t rounds = kernels_[i].rounds.size();
             const std::vector<double> ends =
-                rounds == 0 ? std::vector{seconds} : readRoundEnds(queue, kernels_[i].ownMemory, rounds, seconds);
+                rounds == 0 ? std::vector{seconds} : readRoundEnds(queue, kernels_[i].ownMemory, rounds);
+            const double unit = countsCycles_ && ends.back() > 0 ? seconds / ends.back() : 1;
             // What a chain takes beyond its rounds counts as a gap before them.
-            gap += std::max(seconds - ends.back(), 0.0);
+            gap += std::max(seconds - unit * ends.back(), 0.0);
             for (std::size_t round = 0; round < ends.size(); ++round, ++row)
             {
                 gaps[row].push_back(round == 0 ? gap : 0);
-                durations[row].push_back(std::max(ends[round] - (round == 0 ? 0 : ends[round - 1]), 0.0));
+                durations[row].push_back(unit * std::max(ends[round] - (round == 0 ? 0 : ends[round - 1]), 0.0));
             }
         }
     }

@@ -81,6 +81,8 @@ private:
     void bindWorkspace(const Workspace::Blocks& workspace);
 
     std::vector<std::size_t> blockBytes_;
+    /// Whether that is how its chains time their rounds.
+    bool countsCycles_;
     uint64_t workspaceGeneration_ = 0;
     std::vector<std::shared_ptr<const Buffer>> tables_;
     std::vector<BoundKernel> kernels_;
