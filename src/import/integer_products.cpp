@@ -37,8 +37,10 @@ double largestFilterNorm(const HostTensor& weights, int filterAxis)
     const auto stride = static_cast<std::size_t>(denseStrides(weights.type.shape)[filterAxis]);
     const std::vector<float> values = weights.toFloats();
     std::vector<double> norms(weights.type.shape[filterAxis]);
-    for (std::size_t i = 0; i < values.size(); ++i)
-        norms[i / stride % norms.size()] += std::abs(values[i]);
+    for (std::size_t first = 0; first < values.size();)
+        for (double& norm : norms)
+            for (const std::size_t end = first + stride; first < end; ++first)
+                norm += std::abs(values[first]);
     return norms.empty() ? 0 : *std::max_element(norms.begin(), norms.end());
 }
 
@@ -47,8 +49,8 @@ bool isExactInFloat(const Factor& weights, const Product& product)
     const auto terms = static_cast<double>(weights.depth() * product.termsPerDepth);
     if (terms * largestOperand * largestOperand <= largestExactSum)
         return true;
-    const HostTensor* known = weights.values.builder().findConstant(weights.values.value());
-    return known != nullptr && largestFilterNorm(*known, product.filterAxis) * largestOperand <= largestExactSum;
+    const std::optional<HostTensor> known = weights.values.builder().findConstant(weights.values.value());
+    return known && largestFilterNorm(*known, product.filterAxis) * largestOperand <= largestExactSum;
 }
 
 /// Halves the depth until no partial sum can be rounded.

@@ -48,7 +48,7 @@ void requirePositions(const Expr& positions, int64_t lowest, int64_t highest)
 {
     if (positions.dtype() != DType::I32 && positions.dtype() != DType::I64)
         fail(ErrorCode::BadModel, "positions must be int32 or int64, not {}", toString(positions.dtype()));
-    if (const HostTensor* constant = positions.builder().findConstant(positions.value()))
+    if (const std::optional<HostTensor> constant = positions.builder().findConstant(positions.value()))
         for (const int64_t position : constant->toIntegers())
             if (position < lowest || position > highest)
                 fail(ErrorCode::BadModel, "position {} is not between {} and {}", position, lowest, highest);
@@ -89,8 +89,8 @@ ListedItems enumerateItems(const Expr& lengths, const Expr& source)
 Expr positionsOfNonZero(const Expr& x)
 {
     const Expr flags = x.cast(DType::Bool).reshape({elementCount(x.shape())});
-    const HostTensor* constant = x.builder().findConstant(flags.value());
-    if (constant == nullptr)
+    const std::optional<HostTensor> constant = x.builder().findConstant(flags.value());
+    if (!constant)
         return enumerateItems(flags, flags).list;
 
     // Exporters use this for arithmetic on shapes, which should not end a stage.

@@ -1,8 +1,12 @@
 // Adding nodes, and elementwise arithmetic.
 #include "ir/builder.hpp"
 
+#include "ir/dequantization.hpp"
 #include "ir/fail.hpp"
 #include "ir/folding.hpp"
+
+#include <algorithm>
+#include <functional>
 
 namespace xmclrt::ir {
 
@@ -23,16 +27,23 @@ Shape broadcastShapes(const Shape& first, const Shape& second)
     return shape;
 }
 
-std::optional<HostTensor> Builder::foldIfConstant(const Primitive& primitive, const std::vector<Value>& inputs,
-                                                  const TensorType& type) const
+std::optional<Constant> Builder::foldIfConstant(const Primitive& primitive, const std::vector<Value>& inputs,
+                                                const TensorType& type) const
 {
     if (type.elements() == 0)
-        return HostTensor::fromBytes(type, {});
-    std::vector<HostTensor> constants;
+        return Constant{HostTensor::fromBytes(type, {})};
+    std::vector<Constant> constants;
     for (const Value input : inputs)
-        if (const HostTensor* constant = findConstant(input))
+        if (const auto* constant = node(input).as<Constant>())
             constants.push_back(*constant);
-    return !inputs.empty() && constants.size() == inputs.size() ? fold(primitive, constants, type) : std::nullopt;
+    if (inputs.empty() || constants.size() < inputs.size())
+        return std::nullopt;
+    if (std::optional<Constant> weights = foldLazily(primitive, constants, type))
+        return weights;
+    std::vector<HostTensor> tensors(constants.size());
+    std::transform(constants.begin(), constants.end(), tensors.begin(), std::mem_fn(&Constant::tensor));
+    std::optional<HostTensor> folded = fold(primitive, tensors, type);
+    return folded ? std::optional(Constant{std::move(*folded)}) : std::nullopt;
 }
 
 Value Builder::add(Primitive primitive, std::vector<Value> inputs, TensorType type)
@@ -41,8 +52,8 @@ Value Builder::add(Primitive primitive, std::vector<Value> inputs, TensorType ty
         fail(ErrorCode::Unsupported, "a tensor of shape {} is over the limit of {} elements", toString(type.shape),
              INT32_MAX);
 
-    if (std::optional<HostTensor> folded = foldIfConstant(primitive, inputs, type))
-        nodes_.push_back({Constant{std::move(*folded)}, {}, std::move(type), name_});
+    if (std::optional<Constant> folded = foldIfConstant(primitive, inputs, type))
+        nodes_.push_back({std::move(*folded), {}, std::move(type), name_});
     else
         nodes_.push_back({std::move(primitive), std::move(inputs), std::move(type), name_});
     return static_cast<Value>(nodes_.size()) - 1;
@@ -105,10 +116,10 @@ Value Builder::bitcast(Value value, DType dtype)
     return from == dtype ? value : add(Elementwise{Op::Bitcast}, {value}, {dtype, shapeOf(value)});
 }
 
-const HostTensor* Builder::findConstant(Value value) const
+std::optional<HostTensor> Builder::findConstant(Value value) const
 {
     const auto* constant = node(value).as<Constant>();
-    return constant != nullptr ? &constant->tensor : nullptr;
+    return constant != nullptr ? std::optional(constant->tensor()) : std::nullopt;
 }
 
 void Builder::replaceWithInput(Value value, int index)

@@ -84,9 +84,9 @@ public:
     const TensorType& typeOf(Value value) const { return node(value).type; }
     const Shape& shapeOf(Value value) const { return typeOf(value).shape; }
     /// Null unless the value is a constant.
-    const HostTensor* findConstant(Value value) const;
+    std::optional<HostTensor> findConstant(Value value) const;
     /// The contents of a value that decides a shape or a branch; it is a constant from then on. Throws ValueNeeded.
-    const HostTensor& valueOf(Value value);
+    HostTensor valueOf(Value value);
 
     /// Makes a node an input that the caller provides.
     void replaceWithInput(Value value, int index);
@@ -97,8 +97,8 @@ private:
     void checkAxis(Value value, int axis) const;
     void checkIndices(Value data, Value indices, int axis) const;
     void checkElementIndices(Value data, Value indices, int axis) const;
-    std::optional<HostTensor> foldIfConstant(const Primitive& primitive, const std::vector<Value>& inputs,
-                                             const TensorType& type) const;
+    std::optional<Constant> foldIfConstant(const Primitive& primitive, const std::vector<Value>& inputs,
+                                           const TensorType& type) const;
     void takeAnswer(Value value);
     void makeConstant(Value value, HostTensor tensor);
     /// Moves the nodes from `first` on, which must read no earlier one, to a graph of their own.

@@ -37,7 +37,7 @@ void Builder::checkIndices(Value data, Value indices, int axis) const
     const int64_t length = shapeOf(data)[axis];
     if (length == 0 && type.elements() > 0)
         fail(ErrorCode::BadModel, "there is nothing to index in a tensor of shape {}", toString(shapeOf(data)));
-    if (const HostTensor* constant = findConstant(indices))
+    if (const std::optional<HostTensor> constant = findConstant(indices))
         for (const int64_t position : constant->toIntegers())
             if (position < -length || position >= length)
                 fail(ErrorCode::BadModel, "index {} is outside an axis of {}", position, length);
@@ -60,7 +60,7 @@ Value Builder::gather(Value data, Value indices, int axis)
     Shape shape = shapeOf(data);
     const int64_t length = shape[axis];
     shape.insert(shape.erase(shape.begin() + axis), shapeOf(indices).begin(), shapeOf(indices).end());
-    if (const HostTensor* constant = findConstant(indices); constant != nullptr && constant->type.elements() == 1)
+    if (const std::optional<HostTensor> constant = findConstant(indices); constant && constant->type.elements() == 1)
         return reshape(slice(data, axis, (constant->toIntegers()[0] + length) % length, 1), shape);
     return add(Gather{axis}, {data, indices}, {typeOf(data).dtype, shape});
 }
@@ -82,8 +82,8 @@ Value Builder::scatter(Value data, Value indices, Value updates, const Scatter& 
         return data;
 
     // Known indices say where each result comes from, and a gather can spread over the whole device.
-    const HostTensor* constant = findConstant(indices);
-    if (constant == nullptr || scatter.combine)
+    const std::optional<HostTensor> constant = findConstant(indices);
+    if (!constant || scatter.combine)
         return add(scatter, {data, indices, updates}, type);
     const Value both = concat({reshape(data, {type.elements()}), reshape(updates, {typeOf(updates).elements()})}, 0);
     return gather(both,

@@ -50,7 +50,7 @@ Derivation derivationOf(const Builder& builder, Value result)
 
 } // namespace
 
-const HostTensor& Builder::valueOf(Value value)
+HostTensor Builder::valueOf(Value value)
 {
     // Where several sizes come from one list, such as a detector's boxes, one read of the list gives all the rest.
     // Flags are left alone, since a plan for their count serves more runs than a plan for their pattern.
@@ -62,11 +62,12 @@ const HostTensor& Builder::valueOf(Value value)
             takeAnswer(source);
     }
     for (const Value step : derivation.steps)
-        if (std::optional<HostTensor> folded = foldIfConstant(node(step).primitive, node(step).inputs, typeOf(step)))
-            makeConstant(step, std::move(*folded));
+        if (const std::optional<Constant> folded =
+                foldIfConstant(node(step).primitive, node(step).inputs, typeOf(step)))
+            makeConstant(step, folded->tensor());
     if (!node(value).is<Constant>())
         takeAnswer(value);
-    return *findConstant(value);
+    return node(value).as<Constant>()->tensor();
 }
 
 void Builder::takeAnswer(Value value)

@@ -11,6 +11,7 @@
 namespace xmclrt::ir {
 
 struct CustomKernel;
+struct Dequantization;
 struct Graph;
 
 /// How many axes one Pad, Convolution, Pool or Resample works along.
@@ -27,7 +28,12 @@ struct Input
 
 struct Constant
 {
-    HostTensor tensor;
+    HostTensor stored;
+    /// If set, what is stored are the levels of floats.
+    std::shared_ptr<const Dequantization> pending{};
+
+    /// Dequantises them anew.
+    HostTensor tensor() const;
 };
 
 /// Operands are broadcast as in NumPy.
@@ -145,6 +151,7 @@ struct WindowAxis
     int64_t padAfter = 0;
 
     int64_t span() const { return (size - 1) * dilation + 1; }
+    bool isPadded() const { return padBefore + padAfter > 0; }
 };
 
 /// The spatial axes, which follow the batch and the channels.

@@ -1,9 +1,11 @@
 #include "kernels/kernel_writer.hpp"
 
 #include "ir/fail.hpp"
+#include "ir/tensor_of.hpp"
 #include "ir/text.hpp"
 #include "kernels/spelling.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace xmclrt::kernels {
@@ -290,7 +292,7 @@ void KernelWriter::formula(const std::string& name, const Graph& graph, const st
         if (const auto* input = node.as<Input>())
             expression = inputs[input->index];
         else if (const auto* constant = node.as<Constant>())
-            expression = literal(constant->tensor);
+            expression = literal(constant->tensor());
         else
             expression =
                 applyExpression({std::get<Elementwise>(node.primitive).op, node.inputs}, node.type.dtype, terms);
@@ -300,6 +302,19 @@ void KernelWriter::formula(const std::string& name, const Graph& graph, const st
     for (std::size_t i = 0; i < graph.outputs.size(); ++i)
         statements += fmt::format("\\\n    results[{}] = term{};", i, graph.outputs[i]);
     define(name + "(results)", statements);
+}
+
+/// Each quantised layer has scales of its own. In a table, they leave like layers the same code, which a CPU's driver
+/// is slow to compile and to load.
+std::string KernelWriter::spellNumber(const HostTensor& number)
+{
+    const std::vector<Term>& terms = job_.step.terms;
+    const auto isByte = [](const Term& term) { return term.dtype == DType::I8 || term.dtype == DType::U8; };
+    const bool isQuantized = std::any_of(terms.begin(), terms.end(), isByte) || resultType() == DType::I32;
+    if (!target().device.isCpu || !isQuantized || number.type.dtype != DType::F32 || number.toFloats()[0] == 0)
+        return literal(number);
+    listedNumbers_.push_back(number.toFloats()[0]);
+    return fmt::format("listed_numbers[{}]", listedNumbers_.size() - 1);
 }
 
 std::string KernelWriter::expressionOf(const Term& term, const std::string& operandName)
@@ -312,7 +327,7 @@ std::string KernelWriter::expressionOf(const Term& term, const std::string& oper
         return "result";
     const Storage& storage = job_.storageOf(*read);
     if (storage.kind == Storage::Kind::Constant && storage.type.elements() == 1)
-        return literal(storage.constant);
+        return spellNumber(storage.constant);
     operand(operandName, *read, broadcastStrides(*read, job_.outputShape()));
     operandMembers_ += fmt::format("{}_BITS {}; ", toUpper(operandName), operandName);
     operandFetches_ += fmt::format("operands.{0} = fetch_{0}({0}_at(row, column), lanes); ", operandName);
@@ -326,6 +341,8 @@ void KernelWriter::defineStore()
     std::string statements;
     for (std::size_t i = 0; i < terms.size(); ++i)
         statements += termDeclaration(i, terms[i].dtype, expressionOf(terms[i], fmt::format("operand{}", i)));
+    if (!listedNumbers_.empty())
+        table("listed_numbers", DType::F32, tableOf(vectorOf(DType::F32, listedNumbers_)));
     define("SCALAR", computedType(resultType()));
     define("FUSED_OPERANDS", operandMembers_);
     define("FETCH_OPERANDS", operandFetches_);

@@ -84,6 +84,7 @@ private:
     void parameter(const std::string& type, const std::string& name, const std::string& inKernel = "");
     void pointer(const std::string& name, const ir::Operand& operand, bool isWritten);
     std::string accessArguments(const std::string& name, const ir::Operand& operand, const Strides& strides);
+    std::string spellNumber(const HostTensor& number);
     std::string expressionOf(const ir::Term& term, const std::string& operandName);
     bool movesWords(DType stored) const;
     /// What completes the names of the functions that read and write it.
@@ -102,6 +103,7 @@ private:
     std::string operandMembers_;
     std::string operandFetches_;
     std::vector<KernelArgument> arguments_;
+    std::vector<float> listedNumbers_;
     std::set<std::string> storedTypes_;
     int sizeArguments_ = 0;
     bool readsOutput_ = false;

@@ -47,11 +47,10 @@ void defineAxis(KernelWriter& writer, const Layer::Axis& axis, const std::string
     writer.constant("STEP_" + suffix, window.stride);
     writer.constant("DILATION_" + suffix, window.dilation);
     writer.constant("PAD_" + suffix, window.padBefore);
-    const bool isPadded = window.padBefore + window.padAfter > 0;
-    writer.constant("IS_PADDED_" + suffix, static_cast<int>(isPadded));
+    writer.constant("IS_PADDED_" + suffix, static_cast<int>(window.isPadded()));
     writer.size("INPUT_LENGTH_" + suffix, axis.length);
     writer.size("INPUT_STRIDE_" + suffix, axis.stride);
-    if (isPadded)
+    if (window.isPadded())
         writer.coordinate(coordinate, axis.outputAxis);
     else
         writer.define(coordinate + "(row, column)", "0");
@@ -205,6 +204,12 @@ KernelWriter startLayerKernel(const Job& job, const Layer& layer, int lanes)
     writer.constant("GROUP_CHANNELS", layer.channels);
     writer.constant("GROUP_FILTERS", layer.filters);
     return writer;
+}
+
+void addZeros(KernelWriter& writer, DType dtype, int64_t count)
+{
+    const TensorType type{dtype, {count}};
+    writer.table("zeros", dtype, tableOf(HostTensor::fromBytes(type, std::vector<std::byte>(type.bytes()))));
 }
 
 void addPackedWeights(KernelWriter& writer, const Layer& layer, const Packing& packing)

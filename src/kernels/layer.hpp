@@ -78,6 +78,9 @@ struct Packing
     int64_t panelsPerGroup(const Layer& layer) const { return ir::divideUp(layer.filters, panelFilters); }
 };
 
+/// Defines the table `zeros`, which taps in the padding can read.
+void addZeros(KernelWriter& writer, DType dtype, int64_t count);
+
 /// Defines the table `weights`, PANEL_FILTERS, PANELS_PER_GROUP, PANEL_DEPTH and PADDED_CHANNELS.
 void addPackedWeights(KernelWriter& writer, const Layer& layer, const Packing& packing);
 

@@ -1,11 +1,12 @@
 #include "passes/byte_layers.hpp"
 
-#include "ir/addressing.hpp"
+#include "ir/dequantization.hpp"
 #include "ir/tensor_of.hpp"
 #include "passes/fuse.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace xmclrt::passes {
@@ -47,48 +48,84 @@ std::optional<Dequantized> matchDequantized(const Rewriter& graph, Value value)
 /// Weights as whole numbers of one step for each filter.
 struct Grid
 {
-    std::vector<int8_t> levels;
+    HostTensor levels;
     std::vector<double> steps;
     std::vector<int64_t> sums;
 };
 
-/// Formats differ in how they dequantise weights, and folding has long since done so. Their values tell the step.
-std::optional<Grid> findGrid(const HostTensor& tensor, int filterAxis)
+/// Empty if the operand varies within a filter.
+std::optional<std::vector<double>> numbersByFilter(const Dequantization::Step& step, const Shape& shape, int filterAxis)
 {
-    // Twice what rounding each weight to a float can have done.
-    constexpr float tolerance = 128 * 0x1p-21F;
-    const std::vector<float> weights = tensor.toFloats();
-    const int64_t filters = tensor.type.shape[filterAxis];
-    const int64_t depth = tensor.type.elements() / filters;
-    const int64_t stride = filterAxis == 0 ? 1 : filters;
-    Grid grid{std::vector<int8_t>(weights.size()), std::vector<double>(filters), std::vector<int64_t>(filters)};
-    for (int64_t filter = 0; filter < filters; ++filter)
-    {
-        const int64_t first = filterAxis == 0 ? filter * depth : filter;
-        const int64_t end = first + depth * stride;
-        float largest = std::numeric_limits<float>::min() * 256;
-        for (int64_t at = first; at < end; at += stride)
-            largest = std::max(largest, std::abs(weights[at]));
-        const auto fits = [&](double step) {
-            grid.sums[filter] = 0;
-            grid.steps[filter] = step;
-            for (int64_t at = first; at < end; at += stride)
-            {
-                const double level = std::rint(weights[at] / step);
-                if (!(std::abs(weights[at] / step - level) <= tolerance && level >= INT8_MIN && level <= INT8_MAX))
-                    return false;
-                grid.levels[at] = static_cast<int8_t>(level);
-                grid.sums[filter] += static_cast<int64_t>(level);
-            }
-            return true;
-        };
-        // Whole weights keep a step of one, so that their sums stay exact.
-        bool isFound = largest >= 1 && fits(1);
-        for (int count = -INT8_MIN; count > 0 && !isFound; --count)
-            isFound = fits(static_cast<double>(largest) / count);
-        if (!isFound)
+    for (int axis = 0; axis < static_cast<int>(shape.size()); ++axis)
+        if (axis != filterAxis && shape[axis] > 1 && step.addressing.strides[axis] != 0)
             return std::nullopt;
+    const std::vector<double> all = step.operand.toReals();
+    std::vector<double> numbers;
+    forEachOffset({shape[filterAxis]}, {step.addressing.offset, {step.addressing.strides[filterAxis]}},
+                  [&](int64_t offset) { numbers.push_back(all[offset]); });
+    return numbers;
+}
+
+/// Calls visit(filter, first, end) for each run of a row-major tensor that belongs to one filter.
+template <typename Visit>
+void forEachRun(const TensorType& type, int filterAxis, Visit visit)
+{
+    const int64_t run = denseStrides(type.shape)[filterAxis];
+    for (int64_t first = 0, end = type.elements(); first < end;)
+        for (int64_t filter = 0; filter < type.shape[filterAxis]; ++filter, first += run)
+            visit(filter, first, first + run);
+}
+
+/// Empty unless all differences are signed bytes.
+std::optional<HostTensor> centred(const HostTensor& levels, const std::vector<double>& zeroPoints, int filterAxis)
+{
+    const auto isLevel = [](double number) {
+        return number == std::clamp<double>(std::round(number), INT8_MIN, UINT8_MAX);
+    };
+    if (!std::all_of(zeroPoints.begin(), zeroPoints.end(), isLevel))
+        return std::nullopt;
+    const auto* bytes = reinterpret_cast<const uint8_t*>(levels.data.get());
+    // Flipping the top bit adds 128 to a signed byte.
+    const int flipped = levels.type.dtype == DType::I8 ? -INT8_MIN : 0;
+    std::vector<int8_t> differences(levels.type.elements());
+    bool allFit = true;
+    forEachRun(levels.type, filterAxis, [&](int64_t filter, int64_t first, int64_t end) {
+        for (const int zero = static_cast<int>(zeroPoints[filter]) + flipped; first < end; ++first)
+        {
+            const int difference = (bytes[first] ^ flipped) - zero;
+            differences[first] = static_cast<int8_t>(difference);
+            allFit &= difference >= INT8_MIN && difference <= INT8_MAX;
+        }
+    });
+    return allFit ? std::optional(tensorOf({DType::I8, levels.type.shape}, std::move(differences))) : std::nullopt;
+}
+
+std::optional<Grid> findGrid(const Constant& weights, int filterAxis)
+{
+    const TensorType& type = weights.stored.type;
+    const int64_t filters = type.shape[filterAxis];
+    std::vector<double> zeroPoints(filters);
+    Grid grid{weights.stored, std::vector<double>(filters, 1), std::vector<int64_t>(filters)};
+    bool isCentred = type.dtype == DType::I8;
+    for (const Dequantization::Step& step : weights.pending->steps)
+    {
+        const std::optional<std::vector<double>> numbers = numbersByFilter(step, type.shape, filterAxis);
+        if (!numbers || (step.op == Op::Sub && &step != weights.pending->steps.data()))
+            return std::nullopt;
+        if (step.op == Op::Sub)
+            std::tie(zeroPoints, isCentred) = std::pair(*numbers, false);
+        else
+            std::transform(numbers->begin(), numbers->end(), grid.steps.begin(), grid.steps.begin(), std::multiplies());
     }
+    const std::optional<HostTensor> levels =
+        isCentred ? weights.stored : centred(weights.stored, zeroPoints, filterAxis);
+    if (!levels)
+        return std::nullopt;
+    grid.levels = *levels;
+    const auto* bytes = reinterpret_cast<const int8_t*>(levels->data.get());
+    forEachRun(type, filterAxis, [&](int64_t filter, int64_t first, int64_t end) {
+        grid.sums[filter] += std::accumulate(bytes + first, bytes + end, 0);
+    });
     return grid;
 }
 
@@ -123,11 +160,13 @@ std::optional<Value> multiplyBytes(Rewriter& graph, const Node& node)
     const bool isLayer = isDense || (node.is<Convolution>() && node.type.rank() <= 4);
     if (!isLayer || node.type.dtype != DType::F32 || !graph[node.inputs[1]].is<Constant>())
         return std::nullopt;
-    const HostTensor& weights = graph[node.inputs[1]].as<Constant>()->tensor;
+    const Constant& weights = *graph[node.inputs[1]].as<Constant>();
+    const TensorType& type = weights.stored.type;
     const int filterAxis = isDense ? 1 : 0;
-    const int64_t filters = weights.type.shape[filterAxis];
+    const int64_t filters = type.shape[filterAxis];
     const std::optional<Dequantized> input = matchDequantized(graph, node.inputs[0]);
-    if (!input || weights.type.shape[1 - filterAxis] < fewestChannels || weights.type.elements() > deepestSum * filters)
+    if (!input || !weights.pending || type.shape[1 - filterAxis] < fewestChannels ||
+        type.elements() > deepestSum * filters)
         return std::nullopt;
     std::optional<Grid> grid = findGrid(weights, filterAxis);
     if (!grid)
@@ -138,7 +177,7 @@ std::optional<Value> multiplyBytes(Rewriter& graph, const Node& node)
     Value levels = unsignedLevels(graph, *input);
     if (auto* convolution = std::get_if<Convolution>(&layer))
         levels = withPadding(builder, levels, input->zeroPoint, convolution->window);
-    const Value bytes = builder.constant(tensorOf({DType::I8, weights.type.shape}, std::move(grid->levels)));
+    const Value bytes = builder.constant(grid->levels);
     const Value sums = builder.add(std::move(layer), {levels, bytes}, {DType::I32, node.type.shape});
 
     Shape perFilter(isDense ? 1 : node.type.rank() - 1, 1);

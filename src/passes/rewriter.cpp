@@ -38,14 +38,22 @@ ir::Value Rewriter::add(const ir::Node& node)
     return builder_.add(node.primitive, node.inputs, node.type);
 }
 
+std::optional<double> numberIn(const Rewriter& graph, ir::Value value)
+{
+    const auto* constant = graph[value].as<ir::Constant>();
+    if (constant == nullptr || graph[value].type.elements() != 1)
+        return std::nullopt;
+    return constant->tensor().toReals()[0];
+}
+
 std::optional<double> peelNumber(const Rewriter& graph, ir::Value& value, ir::Op op)
 {
     const ir::Node& node = graph[value];
-    const auto* number = isOp(node, op) ? graph[node.inputs[1]].as<ir::Constant>() : nullptr;
-    if (number == nullptr || number->tensor.type.elements() != 1 || graph[node.inputs[0]].type != node.type)
+    if (!isOp(node, op) || graph[node.inputs[0]].type != node.type)
         return std::nullopt;
-    value = node.inputs[0];
-    return number->tensor.toReals()[0];
+    const std::optional<double> number = numberIn(graph, node.inputs[1]);
+    value = number ? node.inputs[0] : value;
+    return number;
 }
 
 } // namespace xmclrt::passes

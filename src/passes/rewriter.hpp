@@ -30,6 +30,9 @@ private:
     std::vector<std::size_t> uses_;
 };
 
+/// Empty unless the value is a constant with one element.
+std::optional<double> numberIn(const Rewriter& graph, ir::Value value);
+
 /// Moves on to the first operand, and gives the second, if the value applies this operation to one number.
 std::optional<double> peelNumber(const Rewriter& graph, ir::Value& value, ir::Op op);
 

@@ -18,14 +18,6 @@ using Replacement = std::optional<Value>;
 constexpr int64_t longestNormalizedRow = 4096;
 constexpr int64_t deepestHead = 128;
 
-std::optional<double> numberIn(const Rewriter& graph, Value value)
-{
-    const auto* constant = graph[value].as<Constant>();
-    if (constant == nullptr || constant->tensor.type.elements() != 1)
-        return std::nullopt;
-    return constant->tensor.toReals()[0];
-}
-
 /// The other operand and the number, if the node applies this commutative operation to one.
 std::optional<std::pair<Value, double>> matchNumber(const Rewriter& graph, const Node& node, Op op)
 {

@@ -163,7 +163,7 @@ private:
             return {node.type, addStorage({kind, node.type, input->index, {}}), {0, input->strides}};
         }
         if (const auto* constant = node.as<Constant>())
-            return rowMajorIn({Storage::Kind::Constant, node.type, 0, constant->tensor});
+            return rowMajorIn({Storage::Kind::Constant, node.type, 0, constant->tensor()});
         if (const auto* result = node.as<CustomResult>())
             return customResults_.at(node.inputs[0])[result->index];
 

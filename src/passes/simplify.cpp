@@ -6,6 +6,7 @@
 #include "passes/rewriter.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace xmclrt::passes {
 namespace {
@@ -56,7 +57,16 @@ std::optional<ConstantStep> matchBias(const Rewriter& graph, const Node& node)
 Value scaleFilters(Rewriter& graph, Node convolution, Value scale)
 {
     Builder& builder = graph.builder();
-    const HostTensor& weights = builder.valueOf(convolution.inputs[1]);
+    if (graph[convolution.inputs[1]].as<Constant>()->pending)
+    {
+        Shape perFilter(convolution.type.rank(), 1);
+        perFilter[0] = graph[scale].type.elements();
+        convolution.inputs[1] =
+            builder.elementwise(Op::Mul, {convolution.inputs[1], builder.reshape(scale, perFilter)});
+        return graph.add(convolution);
+    }
+    // Folding would take floats through doubles, which is slow for so many.
+    const HostTensor weights = builder.valueOf(convolution.inputs[1]);
     const std::vector<float> scales = builder.valueOf(scale).toFloats();
     std::vector<float> values = weights.toFloats();
     const std::size_t run = values.size() / scales.size();
@@ -98,8 +108,7 @@ Replacement mergeBiases(Rewriter& graph, const Node& node)
 
 bool isPadded(const Window& window)
 {
-    return std::any_of(window.begin(), window.end(),
-                       [](const WindowAxis& axis) { return axis.padBefore + axis.padAfter > 0; });
+    return std::any_of(window.begin(), window.end(), std::mem_fn(&WindowAxis::isPadded));
 }
 
 /// Zeros around an image become the padding of the convolution or the average that reads it.
@@ -216,7 +225,7 @@ Replacement foldSpaceToDepthIntoWeights(Rewriter& graph, const Node& node)
     for (const Value part : stack.inputs)
     {
         const std::vector<int64_t>& phase = graph[part].as<View>()->origin;
-        const HostTensor& filters = builder.valueOf(builder.slice(node.inputs[1], 1, firstChannel, channels));
+        const HostTensor filters = builder.valueOf(builder.slice(node.inputs[1], 1, firstChannel, channels));
         const std::vector<float> values = filters.toFloats();
         auto next = values.begin();
         forEachOffset(filters.type.shape,

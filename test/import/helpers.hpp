@@ -50,7 +50,7 @@ inline ir::Node resultOf(const OnnxWriter& writer)
 /// The contents of "y", which must fold to a constant.
 inline std::vector<double> foldedValues(const OnnxWriter& writer)
 {
-    return std::get<ir::Constant>(resultOf(writer).primitive).tensor.toReals();
+    return std::get<ir::Constant>(resultOf(writer).primitive).tensor().toReals();
 }
 
 /// Matches a function that throws an Error with this code, and with all these words in its message.

@@ -47,7 +47,7 @@ protected:
         std::ofstream(modelFile, std::ios::binary)
             .write(reinterpret_cast<const char*>(bytes.data()), static_cast<std::streamsize>(bytes.size()));
         const ir::Graph graph = lower(*Model::fromFile(modelFile));
-        return graph[graph.outputs[0]].as<ir::Constant>()->tensor.toFloats();
+        return graph[graph.outputs[0]].as<ir::Constant>()->tensor().toFloats();
     }
 
     auto loading(const Entries& entries) const

@@ -85,7 +85,7 @@ TEST(OnnxFile, RawWeightsAreReadInPlaceAndOutliveTheModel)
     const std::byte* begin = file.data();
     const std::byte* end = begin + file.size();
     const ir::Graph graph = lower(*Model::fromBytes(std::move(file)));
-    const HostTensor& weights = graph[graph.outputs[0]].as<ir::Constant>()->tensor;
+    const HostTensor weights = graph[graph.outputs[0]].as<ir::Constant>()->tensor();
     EXPECT_TRUE(weights.data.get() > begin && weights.data.get() < end);
     EXPECT_THAT(weights.toFloats(), ElementsAre(3, 4));
 }

@@ -52,8 +52,8 @@ TEST(OnnxOperators, BatchNormalizationIsAProductAndASumWithConstants)
     ASSERT_EQ(graph.size(), 5);
     const ir::Node& sum = graph[graph.outputs[0]];
     const ir::Node& product = graph[sum.inputs[0]];
-    EXPECT_THAT(graph[product.inputs[1]].as<ir::Constant>()->tensor.toFloats(), ElementsAre(1, 2));
-    EXPECT_THAT(graph[sum.inputs[1]].as<ir::Constant>()->tensor.toFloats(), ElementsAre(-4, -2));
+    EXPECT_THAT(graph[product.inputs[1]].as<ir::Constant>()->tensor().toFloats(), ElementsAre(1, 2));
+    EXPECT_THAT(graph[sum.inputs[1]].as<ir::Constant>()->tensor().toFloats(), ElementsAre(-4, -2));
 }
 
 TEST(OnnxOperators, RandomDropoutIsRefused)
@@ -114,7 +114,7 @@ TEST(OnnxOperators, PackedWeightsAreExpandedOnTheHost)
                                       .initializer("scales", floats({2}, {1, 10}))
                                       .node("MatMulNBits", {"x", "w", "scales"}, {"y"}, attributes, "com.microsoft"));
     const ir::Node& weights = graph[graph[graph.outputs[0]].inputs[1]];
-    EXPECT_THAT(std::get<ir::Constant>(weights.primitive).tensor.toFloats(), ElementsAre(-8, 7, 10));
+    EXPECT_THAT(std::get<ir::Constant>(weights.primitive).tensor().toFloats(), ElementsAre(-8, 7, 10));
 }
 
 TEST(OnnxOperators, ConvolutionRefusesAttributesThatDoNotFit)

@@ -36,11 +36,25 @@ TEST_F(Building, ReductionsOfSizesFoldInAnyType)
     EXPECT_THAT(valueOf(reduce(cast(sizes, DType::F32), {Reduce::Kind::Min, {1}})).toFloats(), ElementsAre(2, 5));
 }
 
+TEST_F(Building, QuantizedWeightsStayBytesWhileTheyMove)
+{
+    const Value levels = constant(HostTensor::fromReals({DType::U8, {2, 3}}, {0, 1, 2, 253, 254, 255}));
+    const Value scales = constant(HostTensor::fromReals({DType::F32, {2, 1}}, {0.5, -2}));
+    const Value weights = elementwise(Op::Mul, {withScalar(Op::Sub, cast(levels, DType::F32), 2), scales});
+    const Value turned = transpose(weights, {1, 0});
+    EXPECT_EQ(node(turned).as<Constant>()->stored.type.dtype, DType::U8);
+    EXPECT_EQ(valueOf(turned).toFloats(), (std::vector<float>{-1, -502, -0.5, -504, 0, -506}));
+    EXPECT_EQ(valueOf(slice(turned, 1, 1, 1)).toFloats(), (std::vector<float>{-502, -504, -506}));
+    // No strides could say which scale belongs to each of these.
+    EXPECT_EQ(valueOf(reshape(turned, {2, 3})).toFloats(), valueOf(turned).toFloats());
+    EXPECT_EQ(valueOf(cast(weights, DType::I32)).toIntegers(), (std::vector<int64_t>{-1, 0, 0, -502, -504, -506}));
+}
+
 TEST_F(Building, WeightsAreRearrangedButNotRepeated)
 {
     const Value matrix = integers({2, 3}, {1, 2, 3, 4, 5, 6});
     EXPECT_THAT(valueOf(transpose(matrix, {1, 0})).toIntegers(), ElementsAre(1, 4, 2, 5, 3, 6));
-    EXPECT_EQ(findConstant(broadcast(matrix, {1000000, 2, 3})), nullptr);
+    EXPECT_FALSE(findConstant(broadcast(matrix, {1000000, 2, 3})));
 }
 
 TEST_F(Building, ViewsThatCancelLeaveNothing)

@@ -85,11 +85,14 @@ Value randomLevels(Network& net, const Shape& shape, DType dtype)
     return net.cast(net.withScalar(Op::Add, centred, dtype == DType::U8 ? 128 : 0), dtype);
 }
 
-/// Whole numbers up to 126, times a step for each filter.
-Value weightsOnAGrid(Network& net, const Shape& shape, const Shape& steps)
+/// Levels within `reach` of the zero point, times random steps of this shape.
+Value weightsOnAGrid(Network& net, const Shape& shape, const Shape& steps, DType dtype = DType::I8,
+                     double zeroPoint = 0, double reach = 127)
 {
-    const Value levels = net.withScalar(Op::Mul, net.cast(net.randomConstant(shape, DType::I32), DType::F32), 14);
-    return net.elementwise(Op::Mul, {levels, net.randomConstant(steps)});
+    const Value levels =
+        net.cast(net.withScalar(Op::Add, net.withScalar(Op::Mul, net.randomConstant(shape), reach), zeroPoint), dtype);
+    return net.elementwise(
+        Op::Mul, {net.withScalar(Op::Sub, net.cast(levels, DType::F32), zeroPoint), net.randomConstant(steps)});
 }
 
 TEST_P(CpuKernelTest, QuantizedLayersMultiplyBytes)
@@ -112,16 +115,20 @@ TEST_P(CpuKernelTest, QuantizedLayersMultiplyBytes)
             const Value sums = net.convolution(image, weightsOnAGrid(net, {38, 11, 3, 3}, {38, 1, 1, 1}),
                                                {{same3, {3, 2, 1, 2, 0}}, 2});
             const Value rows = net.transpose(dequantized(net, randomLevels(net, {14, 7}, DType::I8), -5, 0.3), {1, 0});
-            const Value product = net.matmul(rows, weightsOnAGrid(net, {14, 10}, {10}));
+            const Value product =
+                net.matmul(rows, net.transpose(weightsOnAGrid(net, {10, 14}, {10, 1}, DType::U8, 120, 110), {1, 0}));
             return net.elementwise(Op::Add, {sums, product});
         },
         count(2));
-    // Weights that lie on no grid stay floats.
+    // These stay floats: weights on no grid, with several steps in a filter, and too far from their zero point.
     expectAgreementOn(
         {pinnedTarget()},
         [](Network& net) {
-            return net.matmul(dequantized(net, randomLevels(net, {3, 16}, DType::U8), 9, 0.5),
-                              net.randomConstant({16, 4}));
+            const Value rows = dequantized(net, randomLevels(net, {3, 16}, DType::U8), 9, 0.5);
+            return net.concat({net.matmul(rows, net.randomConstant({16, 4})),
+                               net.matmul(rows, weightsOnAGrid(net, {16, 4}, {16, 1})),
+                               net.matmul(rows, weightsOnAGrid(net, {16, 4}, {}, DType::U8, 30, 220))},
+                              1);
         },
         count(0));
 }

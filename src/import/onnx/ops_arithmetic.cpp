@@ -54,8 +54,8 @@ Expr repeatedProduct(const Expr& base, int exponent)
 std::optional<int> findSmallWholeNumber(const Expr& x)
 {
     constexpr double largest = 8;
-    const HostTensor* constant = x.builder().findConstant(x.value());
-    if (constant == nullptr || constant->type.elements() != 1)
+    const std::optional<HostTensor> constant = x.builder().findConstant(x.value());
+    if (!constant || constant->type.elements() != 1)
         return std::nullopt;
     const double number = constant->toReals().front();
     return number >= 1 && number <= largest && number == std::floor(number) ? std::optional<int>(number) : std::nullopt;

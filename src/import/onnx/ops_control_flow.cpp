@@ -116,7 +116,7 @@ Outputs loop(Node& node)
     Iterations done(inputsBetween(node, 2, node.inputCount()), node.outputCount());
     int64_t awaitedConditions = 0;
     const auto goesOn = [&] {
-        if (node.builder().findConstant(condition->value()) == nullptr && ++awaitedConditions > maxAwaitedConditions)
+        if (!node.builder().findConstant(condition->value()) && ++awaitedConditions > maxAwaitedConditions)
             fail(ErrorCode::Unsupported,
                  "it is endless or too long: running more than {} iterations whose condition depends on data is not "
                  "supported",

@@ -145,7 +145,7 @@ private:
         if (!node_.findInput(4))
             return std::nullopt;
         const Expr lengths = shapedInput(4, {batch()});
-        if (node_.builder().findConstant(lengths.value()) != nullptr)
+        if (node_.builder().findConstant(lengths.value()))
         {
             const Integers known = node_.integerInput(4);
             if (std::any_of(known.begin(), known.end(), [&](int64_t length) { return length < 0 || length > steps(); }))

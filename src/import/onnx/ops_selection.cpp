@@ -110,7 +110,7 @@ Expr survivorRows(Node& node, const Expr& boxes, const Expr& scores)
     const int64_t wanted = node.findInput(2) ? node.singleInteger(2) : 0;
     const int64_t limit = std::clamp<int64_t>(wanted, 0, anchors);
     const Expr overlapThreshold = thresholdInput(node, 3, "iou_threshold");
-    if (const HostTensor* constant = node.builder().findConstant(overlapThreshold.value()))
+    if (const std::optional<HostTensor> constant = node.builder().findConstant(overlapThreshold.value()))
         if (const float value = constant->toFloats()[0]; !(value >= 0 && value <= 1))
             fail(ErrorCode::BadModel, "'iou_threshold' must lie between 0 and 1, but is {}", value);
     Suppression how{overlapThreshold, {}, limit, node.flag("center_point_box")};

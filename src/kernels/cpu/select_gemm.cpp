@@ -31,8 +31,7 @@ struct EvenPixels
 
 EvenPixels evenPixelsOf(const Job& job, const Layer& layer)
 {
-    const auto isPadded = [](const Layer::Axis& axis) { return axis.window.padBefore + axis.window.padAfter > 0; };
-    const bool hasPadding = isPadded(layer.down) || isPadded(layer.across);
+    const bool hasPadding = layer.down.window.isPadded() || layer.across.window.isPadded();
     EvenPixels even;
     for (int axis = job.step.output.type.rank() - 1; axis >= 0; --axis)
     {
@@ -124,12 +123,11 @@ bool hasLongFusedWork(const Step& step)
     return false;
 }
 
-void addZeros(KernelWriter& writer, const Layer& layer, DType dtype)
+void addPadding(KernelWriter& writer, const Layer& layer, DType dtype)
 {
     const int64_t channelStride = layer.input.addressing.strides[layer.channelAxis];
     const bool rereadsOneZero = layer.channels <= 4 || channelStride < 0 || channelStride > 2;
-    const Shape count{rereadsOneZero ? 4 : layer.channels * 2};
-    writer.table("zeros", dtype, tableOf(HostTensor::fromReals({dtype, count}, std::vector<double>(count[0]))));
+    addZeros(writer, dtype, rereadsOneZero ? 4 : layer.channels * 2);
     writer.constant("REREADS_ONE_ZERO", static_cast<int>(rereadsOneZero));
 }
 
@@ -143,7 +141,7 @@ Launch describe(const Job& job, const Layer& layer, const RegisterBlock& block)
     writer.constant("CHANNEL_STEP", channelStep);
     addPackedWeights(writer, layer, packing);
     const DType inputType = job.storageOf(layer.input).type.dtype;
-    addZeros(writer, layer, inputType);
+    addPadding(writer, layer, inputType);
     writer.define("decode_one_input", inputType == DType::F16 ? "decode_half" : "");
 
     const EvenPixels even = evenPixelsOf(job, layer);

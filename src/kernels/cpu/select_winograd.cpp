@@ -111,8 +111,7 @@ Launch describe(const Job& job, const Layer& layer, const Tiling& tiling)
     Packing packing{tiling.panelVectors * tiling.lanes, tiling.lanes};
     packing.putsTapsLast = true;
     addPackedWeights(writer, layer, packing);
-    writer.table("zeros", DType::F32,
-                 tableOf(HostTensor::fromReals({DType::F32, {layer.channels}}, std::vector<double>(layer.channels))));
+    addZeros(writer, DType::F32, layer.channels);
     writer.constant("CHUNK_CHANNELS", tiling.chunkVectors * tiling.lanes);
     writer.constant("KEEPS_WEIGHTS_IN_REGISTERS", static_cast<int>(tiling.keepsWeightsInRegisters));
     writer.constant("BLOCK_SQUARES", tiling.blockSquares);
