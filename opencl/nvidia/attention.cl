@@ -139,29 +139,50 @@ INLINE void weigh(float* scores, float* highest, float* totals, float* sums)
 #define handed_over(layer, quad)                                                                                       \
     ((__local float4*)scratch)[(quad)*GROUP_SIZE + (layer)*LAYER_SIZE + get_local_id(0) % LAYER_SIZE]
 
+// No more than these fit local memory at once. After them comes each warp's state.
+#define HANDED_BLOCKS (VALUE_BLOCKS < 8 ? VALUE_BLOCKS : 8)
+
+// Adds up what all warps have of a block, each part by its warp's factor.
+INLINE float4 joined_block(PARAMETERS, const float2* factors, uint block)
+{
+    float4 sum = 0;
+    UNROLLED(layer, KEY_WARPS)
+        sum += handed_over(layer, min(block, HANDED_BLOCKS - 1u)) * factors[layer].xxyy;
+    return sum;
+}
+
 // Leaves the warp's own blocks at the start of `sums`.
 INLINE void join_warps(PARAMETERS, const float* highest, float* totals, float* sums)
 {
     const uint own_layer = get_local_id(0) / LAYER_SIZE;
-    handed_over(own_layer, VALUE_BLOCKS) = (float4)(highest[0], highest[1], totals[0], totals[1]);
-    UNROLLED(block, VALUE_BLOCKS)
+    handed_over(own_layer, HANDED_BLOCKS) = (float4)(highest[0], highest[1], totals[0], totals[1]);
+    UNROLLED(block, HANDED_BLOCKS)
         handed_over(own_layer, block) = vload4(block, sums);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    float2 best = -FLT_MAX, total = 0;
+    float2 best = -FLT_MAX, total = 0, factors[KEY_WARPS];
     UNROLLED(layer, KEY_WARPS)
-        best = fmax(best, handed_over(layer, VALUE_BLOCKS).lo);
-    UNROLLED(i, OWN_BLOCKS * 4)
-        sums[i] = 0;
+        best = fmax(best, handed_over(layer, HANDED_BLOCKS).lo);
     UNROLLED(layer, KEY_WARPS)
     {
-        const float4 state = handed_over(layer, VALUE_BLOCKS);
-        const float2 factor = native_exp2(state.lo - best);
-        total += state.hi * factor;
-        UNROLLED(i, OWN_BLOCKS)
-            vstore4(vload4(i, sums) + handed_over(layer, min(own_block(i), VALUE_BLOCKS - 1u)) * factor.xxyy, i, sums);
+        const float4 state = handed_over(layer, HANDED_BLOCKS);
+        factors[layer] = native_exp2(state.lo - best);
+        total += state.hi * factors[layer];
     }
     vstore2(total, 0, totals);
+
+    UNROLLED(i, OWN_BLOCKS)
+    {
+        if (i * KEY_WARPS == HANDED_BLOCKS)
+        {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            UNROLLED(block, VALUE_BLOCKS - HANDED_BLOCKS)
+                handed_over(own_layer, block) = vload4(HANDED_BLOCKS + block, sums);
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        vstore4(joined_block(ARGUMENTS, factors, own_block(i) - (i * KEY_WARPS < HANDED_BLOCKS ? 0 : HANDED_BLOCKS)), i,
+                sums);
+    }
 }
 
 INLINE void compute_tile(PARAMETERS, int tile)

@@ -50,7 +50,7 @@ CHAIN_INLINE uint link_of(uint tile)
 {
     uint link = 0;
 #pragma unroll
-    for (uint stride = 128; stride > 0; stride /= 2)
+    for (uint stride = 1 << 15; stride > 0; stride /= 2)
         if (stride < CHAIN_LINKS && links[min(link + stride, CHAIN_LINKS - 1u)].first_tile <= tile)
             link = min(link + stride, CHAIN_LINKS - 1u);
     return link;
@@ -140,5 +140,6 @@ CHAIN_INLINE void end_tile(Gate gate)
     }
 }
 
-// A kernel that declares the size of its groups is not held to a number of registers. This tells the compiler as much.
+// The kernel does not declare the size of its groups, since that would lift the limit on its registers. So the
+// compiler learns the range of this here.
 #define get_local_id(axis) (get_local_id(axis) % CHAIN_GROUP_SIZE)

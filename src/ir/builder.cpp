@@ -28,7 +28,7 @@ Shape broadcastShapes(const Shape& first, const Shape& second)
 }
 
 std::optional<Constant> Builder::foldIfConstant(const Primitive& primitive, const std::vector<Value>& inputs,
-                                                const TensorType& type) const
+                                                const TensorType& type)
 {
     if (type.elements() == 0)
         return Constant{HostTensor::fromBytes(type, {})};
@@ -42,6 +42,8 @@ std::optional<Constant> Builder::foldIfConstant(const Primitive& primitive, cons
         return weights;
     std::vector<HostTensor> tensors(constants.size());
     std::transform(constants.begin(), constants.end(), tensors.begin(), std::mem_fn(&Constant::tensor));
+    for (const HostTensor& tensor : tensors)
+        foldedOperands_.insert(tensor.data);
     std::optional<HostTensor> folded = fold(primitive, tensors, type);
     return folded ? std::optional(Constant{std::move(*folded)}) : std::nullopt;
 }

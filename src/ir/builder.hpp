@@ -83,7 +83,7 @@ public:
     const Node& node(Value value) const { return nodes_[value]; }
     const TensorType& typeOf(Value value) const { return node(value).type; }
     const Shape& shapeOf(Value value) const { return typeOf(value).shape; }
-    /// Null unless the value is a constant.
+    /// Empty unless the value is a constant.
     std::optional<HostTensor> findConstant(Value value) const;
     /// The contents of a value that decides a shape or a branch; it is a constant from then on. Throws ValueNeeded.
     HostTensor valueOf(Value value);
@@ -98,7 +98,7 @@ private:
     void checkIndices(Value data, Value indices, int axis) const;
     void checkElementIndices(Value data, Value indices, int axis) const;
     std::optional<Constant> foldIfConstant(const Primitive& primitive, const std::vector<Value>& inputs,
-                                           const TensorType& type) const;
+                                           const TensorType& type);
     void takeAnswer(Value value);
     void makeConstant(Value value, HostTensor tensor);
     /// Moves the nodes from `first` on, which must read no earlier one, to a graph of their own.
@@ -108,6 +108,8 @@ private:
     /// The lists of integers that earlier results of valueOf() were derived from.
     std::set<Value> sourcesOfAnswers_;
     std::deque<Node> nodes_;
+    /// Held so that quantised weights which many nodes read are dequantised only once.
+    std::set<std::shared_ptr<const std::byte>> foldedOperands_;
     std::string name_;
 };
 

@@ -23,7 +23,7 @@ std::optional<Constant> withStep(const Constant& weights, Op op, const Constant&
     const std::vector<float> values = numbers.toFloats();
     if (op == Op::Sub && std::all_of(values.begin(), values.end(), [](float value) { return value == 0; }))
         return weights;
-    Dequantization pending = *weights.pending;
+    Dequantization pending{weights.pending->steps};
     pending.steps.push_back(
         {op, numbers, addressView({0, denseStrides(numbers.type.shape)}, broadcastView(numbers.type.shape, shape))});
     return pending.steps.size() <= mostSteps ? std::optional(constantOf(weights.stored, pending)) : std::nullopt;
@@ -31,10 +31,10 @@ std::optional<Constant> withStep(const Constant& weights, Op op, const Constant&
 
 std::optional<Constant> moved(const Constant& weights, const Primitive& movement, const Shape& shape)
 {
-    Dequantization pending = *weights.pending;
+    const auto* view = std::get_if<View>(&movement);
+    Dequantization pending = view != nullptr ? Dequantization{weights.pending->steps} : *weights.pending;
     for (Dequantization::Step& step : pending.steps)
     {
-        const auto* view = std::get_if<View>(&movement);
         const std::optional<Addressing> addressing =
             view != nullptr ? addressView(step.addressing, *view)
                             : addressReshape(step.addressing, weights.stored.type.shape, shape);
@@ -50,7 +50,12 @@ std::optional<Constant> moved(const Constant& weights, const Primitive& movement
 
 HostTensor Constant::tensor() const
 {
-    return pending ? pending->applyTo(stored) : stored;
+    if (!pending)
+        return stored;
+    HostTensor floats{{DType::F32, stored.type.shape}, pending->floats->lock()};
+    if (!floats.data)
+        *pending->floats = floats.data = pending->applyTo(stored).data;
+    return floats;
 }
 
 HostTensor Dequantization::applyTo(const HostTensor& levels) const
@@ -83,6 +88,8 @@ std::optional<Constant> foldLazily(const Primitive& primitive, const std::vector
     if (first.pending && (std::holds_alternative<View>(primitive) || std::holds_alternative<Reshape>(primitive)))
         return moved(first, primitive, type.shape);
     const auto* elementwise = std::get_if<Elementwise>(&primitive);
+    if (elementwise != nullptr && elementwise->op == Op::Mul && !first.pending && operands[1].pending)
+        return foldLazily(primitive, {operands[1], first}, type);
     if (elementwise == nullptr || first.stored.type.shape != type.shape)
         return std::nullopt;
     const DType stored = first.stored.type.dtype;

@@ -17,6 +17,8 @@ struct Dequantization
         Addressing addressing;
     };
     std::vector<Step> steps;
+    /// Those that are still in use. Reshapes of the constant share them.
+    std::shared_ptr<std::weak_ptr<const std::byte>> floats = std::make_shared<std::weak_ptr<const std::byte>>();
 
     HostTensor applyTo(const HostTensor& levels) const;
 };

@@ -32,7 +32,7 @@ struct Constant
     /// If set, what is stored are the levels of floats.
     std::shared_ptr<const Dequantization> pending{};
 
-    /// Dequantises them anew.
+    /// Dequantises them, unless an earlier result is still held.
     HostTensor tensor() const;
 };
 

@@ -19,9 +19,9 @@ struct Tile : TileShape
 
     int groupSize() const { return static_cast<int>(pixels / itemPixels * filters / (itemVectors * lanes)); }
     /// Each row of inputs has one spare vector, which spreads the rows over the banks.
-    int64_t scratchBytes() const
+    int64_t scratchBytes(bool holdsHalves) const
     {
-        return (pixels * (depth + lanes) + depth * filters) * static_cast<int64_t>(sizeof(float));
+        return (pixels * (depth + lanes) + depth * filters) * (holdsHalves ? 2 : 4);
     }
 };
 
@@ -83,8 +83,7 @@ Launch describe(const Job& job, const Layer& layer, const Tile& tile, bool multi
     defineTile(writer, tile);
     writer.constant("ITEM_PIXELS", tile.itemPixels);
     writer.constant("ITEM_VECTORS", tile.itemVectors);
-    return writer.finish(templates,
-                         {tile.countFor(layer), tile.groupSize(), tile.scratchBytes() / (multipliesHalves ? 2 : 1)});
+    return writer.finish(templates, {tile.countFor(layer), tile.groupSize(), tile.scratchBytes(multipliesHalves)});
 }
 
 bool mayMultiplyHalves(const Job& job, bool isLayer)
@@ -112,7 +111,8 @@ Candidates selectGpuGemm(const Job& job)
     Candidates candidates;
     for (const bool multipliesHalves : arithmetics)
         for (const Tile& tile : bestFirst(tilesFor(multipliesHalves), *layer, depth, job.target))
-            if (tile.groupSize() <= device.maxGroupSize && tile.scratchBytes() <= device.localMemoryBytes)
+            if (tile.groupSize() <= device.maxGroupSize &&
+                tile.scratchBytes(multipliesHalves) <= device.localMemoryBytes)
                 candidates.push_back({(multipliesHalves ? "gpu/gemm/half " : "gpu/gemm ") + tile.name(),
                                       [=] { return describe(job, *layer, tile, multipliesHalves); }});
     return candidates;

@@ -45,6 +45,9 @@ TEST_F(Building, QuantizedWeightsStayBytesWhileTheyMove)
     EXPECT_EQ(node(turned).as<Constant>()->stored.type.dtype, DType::U8);
     EXPECT_EQ(valueOf(turned).toFloats(), (std::vector<float>{-1, -502, -0.5, -504, 0, -506}));
     EXPECT_EQ(valueOf(slice(turned, 1, 1, 1)).toFloats(), (std::vector<float>{-502, -504, -506}));
+    const HostTensor held = valueOf(weights);
+    EXPECT_EQ(valueOf(reshape(weights, {2, 1, 3})).data, held.data);
+    EXPECT_EQ(node(elementwise(Op::Mul, {scales, weights})).as<Constant>()->stored.type.dtype, DType::U8);
     // No strides could say which scale belongs to each of these.
     EXPECT_EQ(valueOf(reshape(turned, {2, 3})).toFloats(), valueOf(turned).toFloats());
     EXPECT_EQ(valueOf(cast(weights, DType::I32)).toIntegers(), (std::vector<int64_t>{-1, 0, 0, -502, -504, -506}));

@@ -34,7 +34,7 @@ TEST_P(NvidiaTest, PatchesWithPairsOfTapsAndMorePaddingThanReach)
 
 TEST_P(NvidiaTest, AttentionWithOddSizes)
 {
-    for (const Shape& depths : {Shape{64, 64}, Shape{24, 8}, Shape{128, 128}})
+    for (const Shape& depths : {Shape{64, 64}, Shape{24, 8}, Shape{80, 88}, Shape{128, 128}})
         expectCandidatesAgree("attention", [&](Network& net) {
             return net.attend({2, 3, 71, depths[0]}, {2, 3, 197, depths[1]});
         });

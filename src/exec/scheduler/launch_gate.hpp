@@ -6,8 +6,8 @@
 
 namespace xmclrt::exec {
 
-/// Keeps other threads away from the driver while a batch is launched. A driver has one lock, and each launch takes
-/// twice as long if other threads are waiting for that.
+/// Keeps the other threads of a priority away from the driver while a batch is launched. A driver has one lock, and
+/// each launch takes twice as long if other threads are waiting for that.
 class LaunchGate
 {
 public:

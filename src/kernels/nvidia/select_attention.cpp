@@ -31,7 +31,8 @@ struct Tile
         const int64_t valueDepth = roundUp(job.outputShape().back(), 16);
         const auto elementBytes = static_cast<int64_t>(byteSize(job.storageOf(keys).type.dtype));
         const int64_t rowBytes = (roundUp(keys.type.shape.back(), 16) + valueDepth) * elementBytes + 16;
-        return std::max(2 * blockKeys * rowBytes, keyWarps > 1 ? keyWarps * queryWarps * 64 * (valueDepth + 8) : 0);
+        return std::max(2 * blockKeys * rowBytes,
+                        keyWarps > 1 ? keyWarps * queryWarps * 64 * (std::min<int64_t>(valueDepth, 64) + 8) : 0);
     }
 };
 
