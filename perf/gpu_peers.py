@@ -20,7 +20,7 @@ import torch
 
 from comparison import Workload, table_heading, table_line, time_in_turns
 from model_tools.command import Xmcl
-from model_tools.reference import ERROR_BOUNDS, reference_outputs, worst_error
+from model_tools.reference import ERROR_BOUNDS, open_session, worst_error
 from model_tools.timed_modules import noise_for
 from opencv_peer import OpenCVPeer
 from torch_peer import TorchPeer, Work
@@ -66,7 +66,8 @@ class Row:
         return {"xmcl": self.xmcl, "portable": replace(self.xmcl, is_portable=True)}
 
     def check(self) -> None:
-        expected = reference_outputs(self.workload.model, self.workload.inputs)
+        # All rows are checked at once, while the peers compile.
+        expected = open_session(self.workload.model, threads=1).run(None, self.workload.inputs)
         outputs = [xmcl.infer(self.workload.model, self.workload.inputs) for xmcl in self.contestants().values()]
         self.error = max(worst_error(actual, expected) for actual in outputs)
 

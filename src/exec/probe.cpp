@@ -22,7 +22,8 @@ ir::Graph turningLayers(const TensorType& square, bool startsWithBytes)
     for (int64_t column = 0; column < side; ++column)
         turn[(column + 1) % side * side + column] = 1;
     Builder builder;
-    const Value weights = builder.constant(HostTensor::fromReals(square, turn));
+    const Value weights =
+        builder.cast(builder.constant(HostTensor::fromReals({DType::I8, square.shape}, turn)), DType::F32);
     Value result = builder.input({}, square);
     if (startsWithBytes)
         result = builder.cast(builder.cast(result, DType::U8), DType::F32);
@@ -35,6 +36,8 @@ bool turnsRows(Context& context, const Target& target, const std::string& kernel
 {
     const TensorType square{DType::F32, {side, side}};
     const Schedule schedule = passes::makeSchedule(turningLayers(square, target.device.hasByteProducts), target);
+    if (target.device.hasByteProducts && std::none_of(schedule.steps.begin(), schedule.steps.end(), multipliesBytes))
+        return false;
     const Blueprint blueprint = withChains(Blueprint::of(schedule, target, kernel), schedule, target);
     const int64_t alignment = target.device.baseAlignment;
     TableStore tables(Buffer::forBookkeeping(context, alignedBytes(blueprint.tables(), alignment)));

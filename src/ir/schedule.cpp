@@ -19,7 +19,7 @@ std::vector<Operand> operandsOf(const Step& step)
 
 bool multipliesBytes(const Step& step)
 {
-    return step.inputs[0].type.dtype == DType::U8 && step.inputs[1].type.dtype == DType::I8;
+    return step.inputs.size() == 2 && step.inputs[0].type.dtype == DType::U8 && step.inputs[1].type.dtype == DType::I8;
 }
 
 bool endsAsHalves(const Step& step, const std::vector<Storage>& storages)

@@ -101,9 +101,7 @@ TEST_P(CpuKernelTest, QuantizedLayersMultiplyBytes)
         GTEST_SKIP() << "the processor has no AVX-512 VNNI";
     const auto count = [](int layers) {
         return [layers](const Schedule& schedule) {
-            return layers == std::count_if(schedule.steps.begin(), schedule.steps.end(), [](const Step& step) {
-                       return step.inputs.size() == 2 && multipliesBytes(step);
-                   });
+            return layers == std::count_if(schedule.steps.begin(), schedule.steps.end(), multipliesBytes);
         };
     };
     Target unpinned = pinnedTarget();
