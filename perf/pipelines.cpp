@@ -49,12 +49,19 @@ public:
 
     ~Flood() { isOver_ = true; }
 
+    /// The median of a few windows, since a batch of a new size stalls the one that it falls in.
     double framesPerSecond()
     {
         constexpr int frames = 300 * kStreams;
-        const auto start = Clock::now();
-        const int counted = waitForFrames(frames);
-        return counted / std::chrono::duration<double>(Clock::now() - start).count();
+        std::vector<double> rates(9);
+        for (double& rate : rates)
+        {
+            const auto start = Clock::now();
+            const int counted = waitForFrames(frames);
+            rate = counted / std::chrono::duration<double>(Clock::now() - start).count();
+        }
+        std::sort(rates.begin(), rates.end());
+        return percentile(rates, 50);
     }
 
 private:
