@@ -7,7 +7,7 @@
 
 // The second and third components may have fewer pixels. Each has a step and a pitch, in elements.
 #define chroma_shift layout.s23
-#define component_at(name, place, position) name[(position).x * layout.place.x + (position).y * layout.place.y]
+#define offset_in(place, column, line) ((Offset)(column)*layout.place.x + (Offset)(line)*layout.place.y)
 
 #define black_luma colour.s0
 #define luma_gain colour.s1
@@ -28,10 +28,12 @@ typedef float4 Levels;
 // `pixels` are the first and the last that may be read. Beyond them a box repeats its edge, and a warp is padded.
 INLINE Levels levels_at(PARAMETERS, int2 wanted, int4 pixels)
 {
-    const int2 position = clamp(wanted, pixels.lo, pixels.hi);
-    const int2 shared = IS_YUV ? position >> chroma_shift : position;
-    Levels levels = (Levels)(component_at(first, s45, position), component_at(second, s67, shared),
-                             component_at(third, s89, shared), 0);
+    const int x = clamp(wanted.x, pixels.s0, pixels.s2), y = clamp(wanted.y, pixels.s1, pixels.s3);
+    const int shared_x = x >> chroma_shift.x, shared_y = y >> chroma_shift.y;
+    // Only YUV has components that lie differently.
+    const Offset offset = offset_in(s45, x, y);
+    Levels levels = (Levels)(first[offset], second[IS_YUV ? offset_in(s67, shared_x, shared_y) : offset],
+                             third[IS_YUV ? offset_in(s89, shared_x, shared_y) : offset], 0);
 #if IS_YUV
     const float4 yuv = convert_float4(levels) * LEVELS_PER_UNIT;
     const float4 colours =
@@ -40,7 +42,7 @@ INLINE Levels levels_at(PARAMETERS, int2 wanted, int4 pixels)
 #elif DEPTH_BYTES > 1
     levels *= LEVELS_PER_UNIT;
 #endif
-    return IS_WARPED && (position.x != wanted.x || position.y != wanted.y) ? (Levels)PAD_LEVEL : levels;
+    return IS_WARPED && (x != wanted.x || y != wanted.y) ? (Levels)PAD_LEVEL : levels;
 }
 
 // For a position that is not below -1.
