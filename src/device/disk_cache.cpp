@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -14,6 +15,8 @@ namespace xmclrt {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* extension = ".xmcl-program";
 
 struct FileCloser
 {
@@ -31,6 +34,12 @@ XXH64_hash_t checksum(const std::string& key, const DiskCache::Bytes& binary)
 bool isPrivate(const struct stat& status)
 {
     return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+/// That of an entry, or of what a killed process left of one. The folder may also hold the user's files.
+bool isOwnName(const fs::path& name)
+{
+    return name.extension() == extension || name.string().rfind(unfinishedFilePrefix, 0) == 0;
 }
 
 fs::path pathFromEnvironment(const char* variable)
@@ -52,13 +61,13 @@ fs::path DiskCache::defaultFolder()
     return {};
 }
 
-DiskCache::DiskCache(fs::path folder) : folder_(std::move(folder)) {}
+DiskCache::DiskCache(fs::path folder, std::uintmax_t mostBytes) : folder_(std::move(folder)), mostBytes_(mostBytes) {}
 
 std::optional<DiskCache::Bytes> DiskCache::load(const std::string& key) const
 {
     if (folder_.empty())
         return std::nullopt;
-    const File file(std::fopen((folder_ / (key + ".bin")).c_str(), "rbe"));
+    const File file(std::fopen((folder_ / (key + extension)).c_str(), "rbe"));
     struct stat status = {};
     XXH64_hash_t sum = 0;
     if (!file || fstat(fileno(file.get()), &status) != 0 || !isPrivate(status) ||
@@ -69,6 +78,7 @@ std::optional<DiskCache::Bytes> DiskCache::load(const std::string& key) const
     if (std::fread(&sum, sizeof sum, 1, file.get()) != 1 ||
         std::fread(binary.data(), binary.size(), 1, file.get()) != 1 || sum != checksum(key, binary))
         return std::nullopt;
+    futimens(fileno(file.get()), nullptr);
     return binary;
 }
 
@@ -82,13 +92,37 @@ void DiskCache::store(const std::string& key, const Bytes& binary) const
     const XXH64_hash_t sum = checksum(key, binary);
     try
     {
-        replaceFile(folder_ / (key + ".bin"), {{reinterpret_cast<const char*>(&sum), sizeof sum}, asText(binary)},
+        replaceFile(folder_ / (key + extension), {{reinterpret_cast<const char*>(&sum), sizeof sum}, asText(binary)},
                     Keeping::PrivateCache);
     }
     catch (const Error&)
     {
         // A full or read-only disk costs only the time of building again.
     }
+    if ((bytesUntilPruning_ -= static_cast<std::intmax_t>(binary.size())) < 0)
+        prune();
+}
+
+void DiskCache::prune() const
+{
+    bytesUntilPruning_ = static_cast<std::intmax_t>(mostBytes_ / 32);
+    std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> entries;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder_, error); !error && entry != fs::directory_iterator();
+         entry.increment(error))
+    {
+        if (!isOwnName(entry->path().filename()))
+            continue;
+        // Another process may be removing it.
+        std::error_code gone;
+        if (const std::uintmax_t bytes = entry->file_size(gone); !gone)
+            entries.emplace_back(entry->last_write_time(gone), bytes, entry->path());
+    }
+    std::sort(entries.rbegin(), entries.rend());
+    std::uintmax_t total = 0;
+    for (const auto& [lastUse, bytes, path] : entries)
+        if ((total += bytes) > mostBytes_)
+            fs::remove(path, error);
 }
 
 } // namespace xmclrt

@@ -66,7 +66,8 @@ void replaceFile(const fs::path& path, const std::vector<std::string_view>& piec
         fail(ErrorCode::InvalidArgument, "it is not a regular file");
     const fs::path target = followsLink ? fs::canonical(path, ignored) : path;
 
-    const fs::path temporary = target.parent_path() / fmt::format(".xmcl-{:08x}", std::random_device()());
+    const fs::path temporary =
+        target.parent_path() / fmt::format("{}{:08x}", unfinishedFilePrefix, std::random_device()());
     const int descriptor =
         open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, keeping == Keeping::Document ? 0666 : 0600);
     if (descriptor < 0)

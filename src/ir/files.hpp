@@ -39,6 +39,9 @@ enum class Keeping
     Document
 };
 
+/// How the name of a file starts while replaceFile() writes it.
+constexpr std::string_view unfinishedFilePrefix = ".xmcl-";
+
 /// Readers see the earlier file or the whole of the new one. After a failure nothing has changed.
 void replaceFile(const std::filesystem::path& path, const std::vector<std::string_view>& pieces, Keeping keeping);
 

@@ -111,6 +111,34 @@ TEST_F(Programs, RunWithAnUnwritableCache)
     EXPECT_EQ(sourceBuildsToAdd(1), 1);
 }
 
+TEST(DiskCache, DropsWhatHasGoneUnusedTheLongestAndNothingOfTheUsers)
+{
+    const xmcl_test::ScratchFolder scratch;
+    const DiskCache cache(scratch.path(), 3500);
+    const DiskCache::Bytes binary(1000);
+    const auto key = [](char digit) { return std::string(32, digit); };
+    const auto makeOld = [&](const std::string& name, int hours) {
+        fs::last_write_time(scratch.path() / name, fs::file_time_type::clock::now() - std::chrono::hours(hours));
+    };
+    for (const char digit : {'1', '2', '3'})
+    {
+        cache.store(key(digit), binary);
+        makeOld(key(digit) + ".xmcl-program", '4' - digit);
+    }
+    for (const char* name : {"weights.bin", ".xmcl-0badf00d"})
+    {
+        std::ofstream(scratch.path() / name) << std::string(5000, 'x');
+        makeOld(name, 9);
+    }
+
+    EXPECT_TRUE(cache.load(key('1')));
+    cache.store(key('4'), binary);
+    for (const char digit : {'1', '2', '3', '4'})
+        EXPECT_EQ(cache.load(key(digit)).has_value(), digit != '2') << digit;
+    EXPECT_TRUE(fs::exists(scratch.path() / "weights.bin"));
+    EXPECT_FALSE(fs::exists(scratch.path() / ".xmcl-0badf00d"));
+}
+
 TEST(DiskCache, DefaultsToTheUsersCacheFolder)
 {
     const ScopedVariable unchosen("XMCL_CACHE_DIR", "");
